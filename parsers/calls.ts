@@ -1,0 +1,84 @@
+/** Facts that every format draws from a tool call in the same way. */
+import { hash } from 'node:crypto';
+import type { Thread, Sink } from './drafts.ts';
+import { recordId } from './ids.ts';
+import type { ObservationFields } from './records.ts';
+
+export const IMAGE_PLACEHOLDER = '[image]';
+
+/** A file read keeps a fingerprint of the body, not the body. */
+export function readFacts(body: string): Pick<ObservationFields, 'contentHash' | 'estimatedTokens'> {
+  return { contentHash: hash('sha256', body).slice(0, 32), estimatedTokens: Math.ceil(body.length / 4) };
+}
+
+export function countLines(text: string): number {
+  let lines = text === '' || text.endsWith('\n') ? 0 : 1;
+  for (let at = text.indexOf('\n'); at !== -1; at = text.indexOf('\n', at + 1)) lines++;
+  return lines;
+}
+
+/** Counts and excerpts the replacement of `before` by `after`, leaving out the lines they share at either end. */
+export function editFacts(before: string, after: string): { linesAdded: number; linesRemoved: number; input: string } {
+  if (before === '') return { linesAdded: countLines(after), linesRemoved: 0, input: after };
+  const removed = before.split('\n');
+  const added = after === '' ? [] : after.split('\n');
+  const shorter = Math.min(removed.length, added.length);
+  let head = 0;
+  while (head < shorter && removed[head] === added[head]) head++;
+  let tail = 0;
+  while (head + tail < shorter && removed.at(-1 - tail) === added.at(-1 - tail)) tail++;
+  const minus = removed.slice(head, removed.length - tail).map((line) => `-${line}`);
+  const plus = added.slice(head, added.length - tail).map((line) => `+${line}`);
+  // Lines shared at the ends can be a private key's markers, without which its body would not be recognised.
+  const input = before.includes('PRIVATE KEY') ? after : [...minus, ...plus].join('\n');
+  return { linesAdded: plus.length, linesRemoved: minus.length, input };
+}
+
+/** What a command is known to produce, judged at the call so that its output is only searched then. */
+export function producesGitFacts(command: string): boolean {
+  return (
+    (command.includes('git ') && /\b(?:commit|cherry-pick|revert)\b/.test(command)) || command.includes('pr create')
+  );
+}
+
+/** The commit that `git commit` reported, and the address that `gh pr create` printed. */
+export function gitFacts(output: string): Pick<ObservationFields, 'commit' | 'pullRequest'> {
+  const commit = /^\[[^\]\n]{1,200} ([0-9a-f]{7,40})\] (.*)$/m.exec(output);
+  const pullRequest = /^https:\/\/[\w.-]{1,100}\/[\w.-]{1,100}\/[\w.-]{1,100}\/pull\/\d+/m.exec(output)?.[0];
+  return {
+    ...(commit?.[1] && { commit: { sha: commit[1], subject: commit[2] } }),
+    ...(pullRequest && { pullRequest }),
+  };
+}
+
+const PLAN_FILE = /[\\/]\.(?:claude|cursor)[\\/]plans[\\/][^\\/]+\.md\b|(?:sessiontail|baz)-plan-[\w.-]{1,128}\.md\b/;
+
+/** True if a path, command or script names a file that holds a plan. Such a call's text stays out of its observation. */
+export function namesPlanFile(text: string): boolean {
+  return text.includes('plan') && PLAN_FILE.test(text);
+}
+
+/** True for a tool that takes a finished plan as an argument. To-do lists are not plans. */
+export function isPlanTool(tool: string): boolean {
+  return /^(?:ExitPlanMode|exit_plan_mode|CreatePlan|create_plan|mcp__.+__(?:update|create|save|share)_plan)$/i.test(
+    tool,
+  );
+}
+
+export function planId(agent: string, sessionId: string | null): string {
+  return recordId(agent, 'plan', sessionId ?? '');
+}
+
+/** A session has one plan record, holding the latest text. */
+export function emitPlan(sink: Sink, thread: Thread, timeMs: number, text: string, timeInferred?: boolean): void {
+  const { agent, sessionId, cwd } = thread;
+  sink.record({
+    id: planId(agent, sessionId),
+    kind: 'plan',
+    thread: { agent, sessionId, cwd },
+    timeMs,
+    timeInferred,
+    progress: timeMs,
+    fields: { text, shared: false },
+  });
+}

@@ -1,0 +1,48 @@
+/** The one place where a record's text is redacted and then capped. */
+import { cap, LABEL_CAP, LIST_CAP, MESSAGE_CAP, TOOL_CAP } from './caps.ts';
+
+export type Redact = (text: string) => string;
+
+const CAPS: Record<string, number> = {
+  text: MESSAGE_CAP,
+  input: TOOL_CAP,
+  output: TOOL_CAP,
+  goal: TOOL_CAP,
+  lastPrompt: TOOL_CAP,
+  summary: TOOL_CAP,
+  resumeCommand: TOOL_CAP,
+  cwd: TOOL_CAP,
+};
+
+/** Identifiers, times and fixed vocabulary. A user's pattern must not change them, or receivers could not join on them. */
+const VERBATIM = new Set([
+  ...['id', 'kind', 'time', 'agent', 'sessionId', 'subagentId', 'turnId', 'callId', 'responseId', 'contentHash'],
+  ...['forkedFrom', 'parentSubagentId', 'parentCallId', 'startedAt', 'endedAt', 'model', 'provider', 'clientVersion'],
+  ...['role', 'action', 'status', 'outcome', 'state', 'purpose', 'signal', 'speed', 'serviceTier'],
+]);
+
+const MAX_DEPTH = 6;
+
+/** Returns a copy of a record, or of some of its fields, that is safe to store and send. */
+export function clean<Fields extends object>(fields: Fields, redact: Redact): Fields {
+  const cleaned: Record<string, unknown> = {};
+  for (const name in fields) {
+    const value = fields[name];
+    if (typeof value === 'string')
+      cleaned[name] = cap(VERBATIM.has(name) ? value : redact(value), CAPS[name] ?? LABEL_CAP);
+    else if (value !== undefined) cleaned[name] = cleanNested(value, redact, 1);
+  }
+  return cleaned as Fields;
+}
+
+function cleanNested(value: unknown, redact: Redact, depth: number): unknown {
+  if (typeof value === 'string') return cap(redact(value), TOOL_CAP);
+  if (typeof value !== 'object' || value === null) return value;
+  if (depth > MAX_DEPTH) return null;
+  if (Array.isArray(value)) return value.slice(0, LIST_CAP).map((item) => cleanNested(item, redact, depth + 1));
+  return Object.fromEntries(
+    Object.entries(value)
+      .slice(0, LIST_CAP)
+      .map(([name, item]) => [cap(redact(name), LABEL_CAP), cleanNested(item, redact, depth + 1)]),
+  );
+}

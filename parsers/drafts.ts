@@ -1,0 +1,71 @@
+/**
+ * What a parser hands over. A draft is one line's account of a record. Many drafts can share an id:
+ * a call and its result, or the same history copied into a fork. merge.ts folds them into one record.
+ */
+import type { FieldsOf, Kind, Outcome } from './records.ts';
+
+/** A session, or one subagent within it. */
+export interface Thread {
+  agent: string;
+  sessionId: string | null;
+  subagentId?: string;
+  /** The directory the thread started in. */
+  cwd?: string;
+}
+
+interface DraftBase {
+  id: string;
+  thread: Thread;
+  /** When the record began, the same in each of one file's drafts of it. */
+  timeMs: number;
+  timeInferred?: boolean;
+  /** When this line was written, if later than `timeMs`. */
+  writtenMs?: number;
+  /** The id of the turn's record. */
+  turnId?: string;
+  seq?: number;
+  branch?: string;
+  /** The directory this line ran in, if the thread has left the one it started in. */
+  cwd?: string;
+  /** Decides the owner among copies: the lowest wins. Default 0. */
+  claim?: number;
+  /** Decides the content: fields apply unless a draft with higher progress came first. Default 0. */
+  progress?: number;
+  /** For an open turn: its outcome if nothing more is ever written. Default `interrupted`. */
+  lapse?: Outcome;
+}
+
+/** A partial draft amends a record, and is dropped if there is none. It lets parser state hold no text. */
+export type DraftOf<K extends Kind> = DraftBase & { kind: K } & (
+    { partial?: false; fields: FieldsOf[K] } | { partial: true; fields: Partial<FieldsOf[K]> }
+  );
+export type Draft = { [K in Kind]: DraftOf<K> }[Kind];
+
+export type FactName =
+  | 'title'
+  | 'model'
+  | 'clientVersion'
+  | 'forkedFrom'
+  | 'parentSubagentId'
+  | 'parentCallId'
+  | 'commit'
+  | 'remoteUrl'
+  | 'pullRequest';
+
+export interface Fact {
+  name: FactName;
+  value: string;
+  timeMs: number;
+  /** The highest rank wins, so file order does not matter. Default `timeMs`: the latest. */
+  rank?: number;
+}
+
+/** Takes a parser's output. Text arrives raw: the sink redacts and caps it. */
+export interface Sink {
+  record(draft: Draft): void;
+  /** The thread did something at this time. A session exists once this is called for it or for a subagent. */
+  active(thread: Thread, timeMs: number): void;
+  /** The client marked the thread as over. Later activity reopens it. */
+  ended(thread: Thread, timeMs: number): void;
+  fact(thread: Thread, fact: Fact): void;
+}

@@ -1,0 +1,50 @@
+/** What the watcher needs to know about a kind of transcript. Adding an agent means implementing this. */
+import type { Sink } from './drafts.ts';
+import type { JsonObject } from './json.ts';
+
+export interface Layout {
+  /** An environment variable that replaces `defaultRoots`. */
+  rootVariable?: { name: string; commaList: boolean };
+  /** Relative to the user's home. */
+  defaultRoots: string[];
+  /** Folders and files under a root that hold transcripts; folders are searched at any depth. */
+  places: string[];
+  /**
+   * Takes an absolute path with forward slashes. Returns null for a file that is not to be read, else a
+   * key that stays the same when the client moves or compresses the file.
+   */
+  identify(path: string): string | null;
+  /** For transcripts that name no directory: the directory's path with each non-alphanumeric turned to `-`. */
+  directorySlug?(path: string): string | null;
+  /** A folder under a root where the client keeps a JSON file for each running process. */
+  processes?: { folder: string; read(entry: JsonObject): { pid: number; sessionId: string } | null };
+}
+
+export interface FileContext {
+  /** Absolute, with forward slashes; empty for a stream. `backfill` accepts files under any name. */
+  path: string;
+  /** The time to infer for a line that offers no better one. */
+  modifiedMs: number;
+  /** The existing directory that matches `directorySlug`, if exactly one does. */
+  cwd?: string;
+}
+
+/** Returning nothing means that the line was used, or is a known kind with nothing to keep. */
+export type LineProblem = { skipped: string } | { unknownType: string };
+
+/** `State` is saved as JSON with each checkpoint. It stays small and never holds conversation text. */
+export interface Format<State = unknown> {
+  /** The source type in config and, for a client's transcripts, the records' `agent`. */
+  name: string;
+  layout: Layout;
+  /** True if this line can only be from this format. Detects formats, and vets records salvaged from damage. */
+  recognises(line: JsonObject): boolean;
+  start(file: FileContext): State;
+  /** Updates `state` in place. */
+  parse(line: JsonObject, state: State, sink: Sink, file: FileContext): LineProblem | undefined;
+  /** True for a line that the client replaces while it is the last one. The checkpoint stays before it. */
+  isProvisional?(line: JsonObject): boolean;
+  resumeCommand?(sessionId: string): string;
+  /** The main checkout, if `cwd` lies in a worktree that this client made and its path says so. */
+  worktreeOwner?(cwd: string): string | null;
+}

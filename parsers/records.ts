@@ -1,0 +1,173 @@
+/** The records that `export` prints and destinations receive. docs/records.md describes each field. */
+
+export const RECORD_KINDS = [
+  'session',
+  'turn',
+  'message',
+  'observation',
+  'usage',
+  'brief',
+  'note',
+  'plan',
+  'signal',
+] as const;
+export type Kind = (typeof RECORD_KINDS)[number];
+
+export type SessionState = 'live' | 'idle' | 'ended';
+export type Outcome = 'open' | 'completed' | 'interrupted' | 'failed';
+export type Role = 'user' | 'assistant' | 'task' | 'summary';
+export type Action = 'read' | 'edit' | 'command' | 'search' | 'web' | 'agent' | 'plan' | 'other';
+export type CallStatus = 'pending' | 'ok' | 'error' | 'denied' | 'interrupted' | 'unknown';
+
+export interface SessionFields {
+  cwd: string | null;
+  title: string | null;
+  model: string | null;
+  clientVersion: string | null;
+  forkedFrom: string | null;
+  parentSubagentId: string | null;
+  parentCallId: string | null;
+  startedAt: string;
+  endedAt: string | null;
+  state: SessionState;
+  commit: string | null;
+  pullRequests: string[];
+}
+
+export interface TurnFields {
+  outcome: Outcome;
+  durationMs: number | null;
+  toolCalls: number;
+  model: string | null;
+  commit?: string;
+}
+
+export interface MessageFields {
+  role: Role;
+  text: string;
+}
+
+/** One item of an agent's to-do list. An item with an `id` updates that item; a list without ids replaces the list. */
+export interface Todo {
+  id?: string;
+  text?: string;
+  done?: boolean;
+}
+
+export interface Commit {
+  sha: string;
+  subject?: string;
+}
+
+export interface ObservationFields {
+  callId: string | null;
+  parentCallId?: string;
+  tool: string;
+  action: Action;
+  status: CallStatus;
+  paths: string[];
+  /** The command line for a command, an excerpt for an edit, otherwise the arguments as JSON. */
+  input: string | null;
+  output: string | null;
+  exitCode: number | null;
+  durationMs: number | null;
+  contentHash?: string;
+  estimatedTokens?: number;
+  linesAdded?: number;
+  linesRemoved?: number;
+  todos?: Todo[];
+  commit?: Commit;
+  pullRequest?: string;
+}
+
+export interface UsageFields {
+  responseId: string | null;
+  provider: string | null;
+  model: string | null;
+  purpose: 'response' | 'compaction' | 'advisor';
+  input: number;
+  output: number;
+  cacheRead: number;
+  cacheWrite: number;
+  cacheWrite1h: number | null;
+  reasoning: number | null;
+  speed: string | null;
+  serviceTier: string | null;
+  webSearches: number | null;
+}
+
+export interface BriefFields {
+  goal: string | null;
+  lastPrompt: string | null;
+  /** How the latest turn stands. */
+  status: Outcome | null;
+  filesEdited: string[];
+  openTodos: string[];
+  lastFailure: { tool: string; input: string | null; output: string | null; time: string } | null;
+  commits: Commit[];
+  summary: string | null;
+  mcpCalls: Record<string, number>;
+  resumeCommand: string | null;
+}
+
+export interface NoteFields {
+  title: string | null;
+  text: string;
+  /** Null for a note that was posted without the token. */
+  writer: string | null;
+  paths: string[];
+}
+
+export interface PlanFields {
+  text: string;
+  shared: boolean;
+}
+
+export interface SignalFields {
+  signal: 'injected' | 'blocked' | 'outcome' | 'heartbeat';
+  detail: Record<string, unknown>;
+}
+
+export interface FieldsOf {
+  session: SessionFields;
+  turn: TurnFields;
+  message: MessageFields;
+  observation: ObservationFields;
+  usage: UsageFields;
+  brief: BriefFields;
+  note: NoteFields;
+  plan: PlanFields;
+  signal: SignalFields;
+}
+
+export interface Envelope<K extends Kind = Kind> {
+  v: 1;
+  id: string;
+  rev: number;
+  kind: K;
+  time: string;
+  timeInferred?: true;
+  agent: string;
+  sessionId: string | null;
+  subagentId?: string;
+  turnId?: string;
+  seq?: number;
+  project?: string;
+  repo?: string;
+  branch?: string;
+}
+
+export type RecordOf<K extends Kind> = Envelope<K> & FieldsOf[K];
+export type AnyRecord = { [K in Kind]: RecordOf<K> }[Kind];
+
+export interface Retraction {
+  v: 1;
+  id: string;
+  rev: number;
+  kind: Kind;
+  deleted: true;
+}
+
+export function isFailure(status: CallStatus): boolean {
+  return status === 'error' || status === 'denied' || status === 'interrupted';
+}

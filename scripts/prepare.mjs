@@ -1,0 +1,11 @@
+// Lets `npm start` and `npm test` work alone on a bare clone: installs what is missing, then builds.
+import { execSync } from 'node:child_process';
+import { existsSync } from 'node:fs';
+import { fileURLToPath } from 'node:url';
+
+const root = fileURLToPath(new URL('..', import.meta.url));
+if (!existsSync(`${root}/node_modules/esbuild`)) {
+  console.error('Installing dependencies. Compiling SQLite can take two minutes.');
+  execSync('npm ci --include=dev', { cwd: root, stdio: ['ignore', 2, 2] });
+}
+await import('./build.mjs');
