@@ -1,6 +1,52 @@
+/** The built-in redaction. The hook bundles it, so it imports no package. docs/redaction.md lists the rules. */
 import type { Redact } from './clean.ts';
+import { findAssignments } from './secrets/assignments.ts';
+import { findCredentials } from './secrets/credentials.ts';
+import { findPrivateKeys } from './secrets/private-keys.ts';
+import type { Secret } from './secrets/scan.ts';
+import { findTokens } from './secrets/tokens.ts';
 
-const PRIVATE_KEY = /-----BEGIN [A-Z ]*PRIVATE KEY-----[\s\S]*?(?:-----END [A-Z ]*PRIVATE KEY-----|$)/g;
+const SHORTEST_MATCH = 7;
+const MAX_PASSES = 4;
+const DOCUMENTATION = /example|placeholder|your[-_]|[-_]here$|x{8}|0{12}/i;
 
 /** Replaces each recognised secret with `[redacted:kind]`. */
-export const redactSecrets: Redact = (text) => text.replace(PRIVATE_KEY, '[redacted:private-key]');
+export const redactSecrets: Redact = (text) => {
+  // A replacement changes what its neighbours look like. Repeating until nothing is found makes the result final.
+  for (let pass = 0; pass < MAX_PASSES; pass++) {
+    const secrets = findSecrets(text);
+    if (secrets.length === 0) break;
+    text = replaceSecrets(text, secrets);
+  }
+  return text;
+};
+
+/** Names a cloud key, provider token or private key in `text`, such as "AWS access key". */
+export function findBlockingSecret(text: string): string | null {
+  const secret = findSecrets(text).find(
+    ({ name, start, end }) => name !== undefined && !DOCUMENTATION.test(text.slice(start, end)),
+  );
+  return secret?.name ?? null;
+}
+
+/** Secrets that overlap become one marker, of the kind that starts first. */
+export function replaceSecrets(text: string, secrets: Secret[]): string {
+  const pieces: string[] = [];
+  let done = 0;
+  for (const { start, end, kind } of secrets.toSorted((a, b) => a.start - b.start)) {
+    if (start >= done) pieces.push(text.slice(done, start), `[redacted:${kind}]`);
+    done = Math.max(done, end);
+  }
+  pieces.push(text.slice(done));
+  return pieces.join('');
+}
+
+function findSecrets(text: string): Secret[] {
+  const found: Secret[] = [];
+  if (text.length < SHORTEST_MATCH) return found;
+  findPrivateKeys(text, found);
+  findTokens(text, found);
+  findCredentials(text, found);
+  findAssignments(text, found);
+  return found;
+}
