@@ -1,0 +1,76 @@
+/** `assistant` lines. A response takes one line per content block. */
+import { asString, type JsonObject } from '../json.ts';
+import type { Outcome } from '../records.ts';
+import { blocksOf, textOf } from './content.ts';
+import { confirm, lineRecordId, nextStamp, Tier, type Entry } from './ownership.ts';
+import { readResult } from './results.ts';
+import { asName, type Turn } from './state.ts';
+import { readCall } from './tools.ts';
+import { emitTurn, openTurn, step } from './turns.ts';
+import { readUsage } from './usage.ts';
+
+export const SYNTHETIC_MODEL = '<synthetic>';
+
+export function readAssistant(entry: Entry, message: JsonObject): void {
+  const { lane, owner, sink, timeMs } = entry;
+  if (message.model === SYNTHETIC_MODEL) return readSynthetic(entry, textOf(message.content));
+  confirm(entry);
+  // A fork can keep the end of a turn without its prompt. That turn is the original's to record.
+  if (lane.turn?.sealed !== false && entry.tier !== Tier.attributed) openTurn(entry);
+
+  const model = asName(message.model);
+  if (model && model !== owner.model) {
+    owner.model = model;
+    sink.fact(owner.thread, { name: 'model', value: model, timeMs });
+  }
+  const blocks = blocksOf(message.content);
+  const text = textOf(blocks);
+  if (text) emitReply(entry, text);
+  let calls = 0;
+  for (const block of blocks) {
+    if (block.type === 'tool_use' || block.type === 'server_tool_use') calls += Number(readCall(entry, block));
+    else if (block.tool_use_id) readResult(entry, block);
+  }
+  readUsage(entry, message, 'response');
+  if (lane.turn?.sealed === false) advance(entry, lane.turn, message, text !== '', calls);
+}
+
+function advance(entry: Entry, turn: Turn, message: JsonObject, hasText: boolean, calls: number): void {
+  const { sink, owner, timeMs } = entry;
+  const stopReason = asString(message.stop_reason);
+  const last = calls > 0 || stopReason === 'tool_use' ? 'call' : hasText ? 'answer' : 'thinking';
+  const outcome = outcomeOf(stopReason, last);
+  const changed = calls > 0 || last === 'answer' || turn.last === 'answer' || outcome !== turn.outcome || !turn.model;
+  step(turn, last, timeMs);
+  turn.outcome = outcome;
+  turn.toolCalls += calls;
+  turn.model = owner.model ?? null;
+  if (changed) emitTurn(turn, sink);
+  if (outcome !== 'open' && owner.thread.subagentId) sink.ended(owner.thread, timeMs);
+}
+
+/** Every block of a response carries its stop reason, so only the text ends the turn. */
+function outcomeOf(stopReason: string | undefined, last: Turn['last']): Outcome {
+  if (stopReason === 'refusal') return 'failed';
+  return last === 'answer' && (stopReason === 'end_turn' || stopReason === 'stop_sequence') ? 'completed' : 'open';
+}
+
+/** A line that the client made up: an API failure, a filler, or the text that had arrived before an interrupt. */
+function readSynthetic(entry: Entry, text: string): void {
+  const { line, lane, sink, timeMs } = entry;
+  if (text === 'No response requested.') return;
+  if (line.isApiErrorMessage === true || text.startsWith('API Error')) {
+    const { turn } = lane;
+    if (turn?.sealed !== false) return;
+    // The client may recover, for one by compacting, so the turn is not sealed.
+    step(turn, 'thinking', timeMs);
+    turn.outcome = 'failed';
+    emitTurn(turn, sink);
+  } else if (lane.turn?.last === 'thinking' && lane.turn.outcome === 'open') emitReply(entry, text);
+}
+
+function emitReply(entry: Entry, text: string): void {
+  if (text.trim() === '' || text === '(no content)') return;
+  const id = lineRecordId(entry, 'message');
+  entry.sink.record({ ...nextStamp(entry), id, kind: 'message', fields: { role: 'assistant', text } });
+}

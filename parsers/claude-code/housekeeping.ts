@@ -1,0 +1,29 @@
+/** Model calls that the client makes for itself, chiefly compaction. Only their usage is kept, under the session. */
+import { asObject, type JsonObject } from '../json.ts';
+import { SYNTHETIC_MODEL } from './assistant.ts';
+import { textOf } from './content.ts';
+import { Tier, type Entry } from './ownership.ts';
+import { asName } from './state.ts';
+import { readUsage } from './usage.ts';
+
+export function readHousekeeping(entry: Entry): void {
+  const { line, lane } = entry;
+  const message = asObject(line.message);
+  const attachment = asObject(line.attachment);
+  // These files can repeat the session's own responses.
+  entry.tier = Tier.attributed;
+  if (attachment?.type === 'model_call') readModelCall(entry, attachment);
+  else if (line.type === 'user') lane.compacting ||= textOf(message?.content).includes('create a detailed summary');
+  else if (line.type === 'assistant' && message && message.model !== SYNTHETIC_MODEL)
+    readUsage(entry, message, lane.compacting ? 'compaction' : 'response');
+}
+
+/** In `calls.jsonl.record`, one line holds what was sent and a later one what came back. */
+function readModelCall(entry: Entry, { sent, came, source }: JsonObject): void {
+  const { owner } = entry;
+  owner.model = asName(asObject(sent)?.model) ?? owner.model;
+  const reply = asObject(came);
+  if (!reply) return;
+  const message = { id: reply.requestId, model: reply.model ?? owner.model, usage: reply.usage };
+  readUsage(entry, message, source === 'compact' ? 'compaction' : 'response');
+}

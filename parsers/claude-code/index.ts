@@ -1,0 +1,81 @@
+/** Claude Code transcripts, from client 1.0 on. docs/formats/claude-code.md gives the rules and their evidence. */
+import type { Sink } from '../drafts.ts';
+import type { FileContext, Format, LineProblem } from '../format.ts';
+import { asObject, asTimeMs, type JsonObject } from '../json.ts';
+import { readAssistant } from './assistant.ts';
+import { BOOKKEEPING_TYPES, readBookkeeping } from './bookkeeping.ts';
+import { readHousekeeping } from './housekeeping.ts';
+import { layout, namedIn, resumeCommand, worktreeOwner } from './layout.ts';
+import { markActive, place, type Entry } from './ownership.ts';
+import { AGENT, asName, newLane, type State } from './state.ts';
+import { isHousekeeping, laneOf, link, readAgentMeta } from './subagents.ts';
+import { sealTurn } from './turns.ts';
+import { readQueuedCommand, readUser } from './user.ts';
+
+const CONVERSATION_TYPES = new Set(['user', 'assistant', 'attachment', 'system', 'progress']);
+
+export const claudeCode: Format<State> = {
+  name: AGENT,
+  layout,
+  recognises,
+  start: ({ path }) => ({ ...namedIn(path), main: newLane(), sidechains: [], calls: [], titles: 0 }),
+  parse,
+  resumeCommand,
+  worktreeOwner,
+};
+
+function recognises(line: JsonObject): boolean {
+  const { type } = line;
+  if (typeof type !== 'string') return false;
+  if (type === 'summary') return typeof line.leafUuid === 'string';
+  if (type === 'file-history-snapshot') return typeof line.messageId === 'string';
+  if (typeof line.sessionId !== 'string') return false;
+  return CONVERSATION_TYPES.has(type) ? typeof line.uuid === 'string' : BOOKKEEPING_TYPES.has(type);
+}
+
+function parse(line: JsonObject, state: State, sink: Sink, file: FileContext): LineProblem | undefined {
+  const type = asName(line.type);
+  if (!type) {
+    if (!file.path.endsWith('.meta.json')) return { skipped: 'no type' };
+    readAgentMeta(line, state, sink, file.modifiedMs);
+    return;
+  }
+  const conversation = CONVERSATION_TYPES.has(type);
+  if (!conversation && !BOOKKEEPING_TYPES.has(type)) return { unknownType: type };
+
+  const writtenMs = asTimeMs(line.timestamp);
+  const timeMs = writtenMs ?? state.latestMs ?? file.modifiedMs;
+  state.firstMs ??= writtenMs;
+  if (writtenMs !== undefined) state.latestMs = Math.max(state.latestMs ?? 0, writtenMs);
+  if (!conversation) {
+    readBookkeeping(line, state, sink, timeMs);
+    return;
+  }
+
+  const sessionId = asName(line.sessionId) ?? state.sessionId ?? state.main.own?.thread.sessionId;
+  if (!sessionId) return { skipped: 'no session id' };
+  state.cwd ??= asName(line.cwd, 4096);
+  const entry = place(line, sessionId, laneOf(line, state), state, sink, timeMs, writtenMs === undefined || undefined);
+  markActive(entry);
+  if (!isHousekeeping(state.agentId ?? asName(line.agentId))) return readConversation(entry, type);
+  readHousekeeping(entry);
+  return;
+}
+
+function readConversation(entry: Entry, type: string): LineProblem | undefined {
+  const { line, lane, state, sink } = entry;
+  if (type === 'user' || type === 'assistant') {
+    const message = asObject(line.message);
+    if (!message) return { skipped: 'no message' };
+    (type === 'user' ? readUser : readAssistant)(entry, message);
+  } else if (type === 'attachment') {
+    const attachment = asObject(line.attachment);
+    if (attachment?.type === 'queued_command') readQueuedCommand(entry, attachment);
+  } else if (type === 'progress') {
+    // Progress lines repeat a subagent's messages. They are only good for naming it before its call returns.
+    const subagentId = asName(asObject(line.data)?.agentId);
+    const call = subagentId && state.calls.find(({ callId }) => callId === line.parentToolUseID);
+    if (call) link(call, subagentId, sink);
+  } else if (line.subtype === 'turn_duration') sealTurn(lane, sink, 'completed', entry.timeMs);
+  return;
+}

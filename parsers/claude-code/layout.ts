@@ -1,0 +1,50 @@
+/** Where Claude Code keeps its files, and what a path says about the file's contents. */
+import type { Layout } from '../format.ts';
+import { asCount, asString } from '../json.ts';
+
+const SESSION_FILE = /(?:^|\/)([0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})\.jsonl$/i;
+const SUBAGENT_FOLDER = /^(?:.*\/)?([^/]+)\/subagents\/(?!.*\/projects\/)/;
+const AGENT_FILE = /(?:^|\/)agent-([^/]+?)\.(?:jsonl|meta\.json)$/;
+const NOT_TRANSCRIPT = /\/(?:history|journal)\.jsonl$|\/(?:tool-results|memory)\/[^/]+$/;
+
+export const layout: Layout = {
+  rootVariable: { name: 'CLAUDE_CONFIG_DIR', commaList: true },
+  defaultRoots: ['.claude', '.config/claude'],
+  places: ['projects'],
+  identify,
+  processes: {
+    folder: 'sessions',
+    read(entry) {
+      const pid = asCount(entry.pid);
+      const sessionId = asString(entry.sessionId);
+      return pid && sessionId ? { pid, sessionId } : null;
+    },
+  },
+};
+
+/** Entering a worktree moves a session to another project folder, so a key leaves that folder out where it can. */
+function identify(path: string): string | null {
+  const name = path.slice(path.lastIndexOf('/') + 1);
+  const sessionId = SUBAGENT_FOLDER.exec(path)?.[1];
+  if (sessionId) return AGENT_FILE.test(name) || name === 'calls.jsonl.record' ? `${sessionId}/${name}` : null;
+  if (!name.endsWith('.jsonl') || NOT_TRANSCRIPT.test(path)) return null;
+  return SESSION_FILE.exec(name)?.[1] ?? path.split('/').slice(-2).join('/');
+}
+
+/** The session and subagent that a file is named after, if it has a name the client would give it. */
+export function namedIn(path: string): { sessionId?: string; agentId?: string } {
+  return {
+    sessionId: SESSION_FILE.exec(path)?.[1] ?? SUBAGENT_FOLDER.exec(path)?.[1],
+    agentId: AGENT_FILE.exec(path)?.[1],
+  };
+}
+
+export function worktreeOwner(cwd: string): string | null {
+  const index = cwd.search(/[\\/]\.claude[\\/]worktrees[\\/][^\\/]/);
+  return index > 0 ? cwd.slice(0, index) : null;
+}
+
+export function resumeCommand(sessionId: string): string {
+  if (/^\w[\w-]*$/.test(sessionId)) return `claude --resume ${sessionId}`;
+  return `claude --resume='${sessionId.replaceAll("'", `'\\''`)}'`;
+}

@@ -1,0 +1,137 @@
+/** Places a line in its thread, and ranks this file's claim to it against other files that hold a copy. */
+import type { Sink, Thread } from '../drafts.ts';
+import { recordId } from '../ids.ts';
+import { asObject, type JsonObject } from '../json.ts';
+import type { Kind } from '../records.ts';
+import { AGENT, asName, remember, type Lane, type Owner, type Stamp, type State } from './state.ts';
+
+/** Grounds for a claim, best first. */
+export const Tier = {
+  /** A response that this session requested, or anything after one. */
+  own: 0,
+  /** A copy that names the session it came from. */
+  attributed: 1,
+  /** Before the file's first response. */
+  unconfirmed: 2,
+  /** Between a copied response and the next response. */
+  afterCopy: 3,
+  /** Amends a record without saying whose it is. */
+  none: 4,
+} as const;
+
+/** A conversation line, with all that its handlers need. */
+export interface Entry {
+  line: JsonObject;
+  state: State;
+  sink: Sink;
+  lane: Lane;
+  owner: Owner;
+  tier: number;
+  timeMs: number;
+  timeInferred: true | undefined;
+}
+
+const MAX_UNCONFIRMED = 32;
+const TIER_SPAN = 2 ** 49;
+
+/**
+ * Orders by tier, then by time, and last against a line that is older than its file's first timestamp,
+ * which is how an unmarked copy gives itself away.
+ */
+function claimOf(tier: number, { timeMs, timeInferred }: Pick<Stamp, 'timeMs' | 'timeInferred'>, state: State): number {
+  return tier * TIER_SPAN + (timeInferred ? TIER_SPAN - 1 : timeMs * 2 + Number(timeMs < (state.firstMs ?? 0)));
+}
+
+/** Finds whose line this is. `sessionId` is the one the line carries. */
+export function place(
+  line: JsonObject,
+  sessionId: string,
+  lane: Lane,
+  state: State,
+  sink: Sink,
+  timeMs: number,
+  timeInferred: true | undefined,
+): Entry {
+  const fileSessionId = state.sessionId ?? sessionId;
+  const ownerId = asName(line.requestSessionId) ?? asName(asObject(line.forkedFrom)?.sessionId) ?? sessionId;
+  const copied = ownerId !== fileSessionId;
+  let owner = copied ? lane.origin : lane.own;
+  if (owner?.thread.sessionId !== ownerId || owner.thread.cwd !== state.cwd) {
+    owner = { thread: threadOf(state, ownerId, lane.subagentId) };
+    lane[copied ? 'origin' : 'own'] = owner;
+    // A subagent outlives `/clear`, so the ids in its file can differ without any fork.
+    if (copied && !lane.subagentId)
+      sink.fact(threadOf(state, fileSessionId), { name: 'forkedFrom', value: ownerId, timeMs });
+  }
+  return { line, state, sink, lane, owner, tier: copied ? Tier.attributed : ownTier(lane), timeMs, timeInferred };
+}
+
+function ownTier(lane: Lane): number {
+  if (lane.history === 'own') return Tier.own;
+  return lane.history === 'copied' ? Tier.afterCopy : Tier.unconfirmed;
+}
+
+export function threadOf(state: State, sessionId: string | null, subagentId?: string): Thread {
+  return { agent: AGENT, sessionId, subagentId, cwd: state.cwd };
+}
+
+/** Reports the line as activity. A fork was not yet active when the lines that it copied were written. */
+export function markActive({ line, state, sink, owner, tier, timeMs }: Entry): void {
+  sink.active(owner.thread, tier === Tier.attributed ? timeMs : Math.max(timeMs, state.firstMs ?? 0));
+  const version = asName(line.version);
+  if (version && version !== owner.version) {
+    owner.version = version;
+    sink.fact(owner.thread, { name: 'clientVersion', value: version, timeMs });
+  }
+}
+
+/** The envelope for the lane's next record. */
+export function nextStamp(entry: Entry, turnId = entry.lane.turn?.id): Stamp {
+  const { line, state } = entry;
+  return {
+    thread: entry.owner.thread,
+    timeMs: entry.timeMs,
+    timeInferred: entry.timeInferred,
+    turnId,
+    seq: entry.lane.seq++,
+    // The client writes `HEAD` for a detached head, and outside any repository.
+    branch: line.gitBranch === 'HEAD' ? undefined : asName(line.gitBranch),
+    cwd: line.cwd === state.cwd ? undefined : asName(line.cwd, 4096),
+    claim: claimOf(entry.tier, entry, state),
+  };
+}
+
+/** An envelope that loses to any other, for amending a record that another line made. */
+export function unclaimed(entry: Entry): Stamp {
+  const { owner, timeMs, timeInferred, state } = entry;
+  return { thread: owner.thread, timeMs, timeInferred, claim: claimOf(Tier.none, entry, state) };
+}
+
+/** The id of a record that is named after its line, or after its position if the line has no uuid. */
+export function lineRecordId({ line, owner, lane }: Entry, kind: Kind): string {
+  const uuid = asName(line.uuid);
+  if (uuid) return recordId(AGENT, kind, uuid);
+  return recordId(AGENT, kind, owner.thread.sessionId ?? '', lane.subagentId ?? '', lane.seq);
+}
+
+/** A copied prompt has no marker. It is emitted at once, and handed to its owner by `confirm`. */
+export function awaitOwner(entry: Entry, id: string, kind: 'turn' | 'message', stamp: Stamp): void {
+  if (entry.tier > Tier.attributed) remember(entry.lane.unconfirmed, { id, kind, stamp }, MAX_UNCONFIRMED);
+}
+
+/** Takes a model's response, which shows whose the prompts before it are. */
+export function confirm(entry: Entry): void {
+  const { lane, owner, sink, state } = entry;
+  const copied = entry.tier === Tier.attributed;
+  if (!copied) entry.tier = Tier.own;
+  lane.history = copied ? 'copied' : 'own';
+  if (lane.unconfirmed.length === 0) return;
+  for (const { id, kind, stamp } of lane.unconfirmed.splice(0)) {
+    // An earlier prompt that nothing answered may be the end of the copied history.
+    if (!copied && stamp.turnId !== lane.turn?.id) continue;
+    const confirmed = { ...stamp, thread: owner.thread, claim: claimOf(entry.tier, stamp, state) };
+    if (lane.turn?.id === id) lane.turn.stamp = confirmed;
+    if (copied) sink.active(owner.thread, stamp.timeMs);
+    sink.record({ ...confirmed, id, kind, partial: true, progress: -1, fields: {} });
+  }
+}

@@ -1,0 +1,94 @@
+/** What the parser remembers between the lines of one file: ids, counters and times, in lists of bounded length. */
+import type { Draft, Thread } from '../drafts.ts';
+import type { Action, Outcome } from '../records.ts';
+
+export const AGENT = 'claude-code';
+
+/** The envelope of a record, kept so that a later line can amend the record. */
+export interface Stamp extends Pick<Draft, 'thread' | 'timeMs' | 'timeInferred' | 'turnId' | 'seq' | 'branch' | 'cwd'> {
+  claim: number;
+}
+
+export interface Turn {
+  id: string;
+  stamp: Stamp;
+  outcome: Outcome;
+  /** What happened last. `answer` is text that announces no tool call. */
+  last: 'prompt' | 'thinking' | 'answer' | 'call' | 'result';
+  lastMs: number;
+  /** Counts what a copy of the turn would also hold. */
+  steps: number;
+  toolCalls: number;
+  model: string | null;
+  /** A completed turn goes on if a Stop hook objects. A sealed one cannot. */
+  sealed: boolean;
+  /** Its first line names another session. */
+  copied: boolean;
+}
+
+/** A tool call that awaits its result. */
+export interface Call {
+  callId: string;
+  id: string;
+  stamp: Stamp;
+  action: Action;
+  /** What to look for in the result. */
+  expects?: 'git' | 'task' | 'plan';
+  /** A hash of the task given to a subagent. Nothing else links an inline subagent to its call. */
+  taskHash?: string;
+  subagentId?: string;
+}
+
+/** A thread, with the facts last reported for it. */
+export interface Owner {
+  thread: Thread;
+  model?: string;
+  version?: string;
+}
+
+/** One conversation in a file: the main one, or a subagent's. */
+export interface Lane {
+  subagentId?: string;
+  own?: Owner;
+  /** The session that copied lines came from. */
+  origin?: Owner;
+  seq: number;
+  turn?: Turn;
+  /** Whose the latest response was. Copied history comes first, so all that follows an own response is own. */
+  history?: 'own' | 'copied';
+  /** Records whose owner the next response will show. */
+  unconfirmed: { id: string; kind: 'turn' | 'message'; stamp: Stamp }[];
+  response?: { id: string; stamp: Stamp; counts: string };
+  /** The uuids of the latest lines. */
+  tips: string[];
+  /** In a compaction agent's file: the request for a summary has been read. */
+  compacting?: boolean;
+}
+
+export interface State {
+  /** From the file's name. */
+  sessionId?: string;
+  agentId?: string;
+  cwd?: string;
+  firstMs?: number;
+  latestMs?: number;
+  main: Lane;
+  sidechains: Lane[];
+  calls: Call[];
+  titles: number;
+  titleHash?: string;
+}
+
+export function newLane(subagentId?: string): Lane {
+  return { subagentId, seq: 0, unconfirmed: [], tips: [] };
+}
+
+/** Appends to a list, which forgets its oldest item past `limit`. */
+export function remember<Item>(list: Item[], item: Item, limit: number): void {
+  if (list.push(item) > limit) list.shift();
+}
+
+/** A string short enough to be kept in the state. */
+export function asName(value: unknown, maxLength = 256): string | undefined {
+  return typeof value === 'string' && value !== '' && value.length <= maxLength ? value : undefined;
+}

@@ -1,0 +1,99 @@
+/** A tool call becomes a pending observation. */
+import { editFacts, emitPlan, isPlanTool, namesPlanFile, producesGitFacts } from '../calls.ts';
+import { recordId } from '../ids.ts';
+import { asArray, asObject, asString, isObject, stringify, type JsonObject } from '../json.ts';
+import type { Action, ObservationFields, Todo } from '../records.ts';
+import { withoutEncodedFiles } from './content.ts';
+import { lineRecordId, nextStamp, type Entry } from './ownership.ts';
+import { AGENT, asName, remember, type Call } from './state.ts';
+import { taskHash } from './subagents.ts';
+
+const MAX_PENDING_CALLS = 128;
+
+const TOOLS: Partial<Record<Action, string[]>> = {
+  read: ['Read', 'NotebookRead'],
+  edit: ['Edit', 'MultiEdit', 'Write', 'NotebookEdit'],
+  command: ['Bash', 'PowerShell'],
+  search: ['Grep', 'Glob', 'LS'],
+  web: ['WebFetch', 'WebSearch', 'web_fetch', 'web_search'],
+  agent: ['Task', 'Agent', 'Workflow'],
+  plan: ['EnterPlanMode', 'TodoWrite', 'TodoRead', 'TaskCreate', 'TaskUpdate', 'TaskList', 'TaskGet'],
+};
+const ACTIONS = new Map(
+  Object.entries(TOOLS).flatMap(([action, tools]) => tools.map((tool) => [tool, action as Action])),
+);
+
+/** Returns false for a call that is already waiting. */
+export function readCall(entry: Entry, block: JsonObject): boolean {
+  const { state, sink } = entry;
+  const callId = asName(block.id);
+  if (state.calls.some((call) => call.callId === callId)) return false;
+  const tool = asName(block.name) ?? 'unknown';
+  const args = asObject(block.input) ?? {};
+  const path = asString(args.file_path) ?? asString(args.notebook_path) ?? asString(args.path);
+  const fields: ObservationFields = {
+    callId: callId ?? null,
+    tool,
+    action: ACTIONS.get(tool) ?? 'other',
+    status: 'pending',
+    paths: path ? [path] : [],
+    input: null,
+    output: null,
+    exitCode: null,
+    durationMs: null,
+  };
+  const id = callId ? recordId(AGENT, 'observation', callId) : lineRecordId(entry, 'observation');
+  const stamp = nextStamp(entry);
+  const command = asString(args.command);
+  let expects: Call['expects'];
+  if (isPlanTool(tool) || namesPlanFile(path ?? '') || namesPlanFile(command ?? '')) {
+    fields.action = 'plan';
+    expects = 'plan';
+    const plan = asString(args.plan) ?? asString(args.content);
+    if (plan) emitPlan(sink, stamp.thread, stamp.timeMs, plan, stamp.timeInferred);
+  } else {
+    describe(fields, args);
+    if (tool === 'TaskCreate') expects = 'task';
+    else if (command && producesGitFacts(command)) expects = 'git';
+  }
+  sink.record({ ...stamp, id, kind: 'observation', fields });
+
+  if (callId) {
+    const task = fields.action === 'agent' ? asString(args.prompt) : undefined;
+    const call = { callId, id, stamp, action: fields.action, expects, taskHash: task && taskHash(task) };
+    remember(state.calls, call, MAX_PENDING_CALLS);
+  }
+  return true;
+}
+
+function describe(fields: ObservationFields, args: JsonObject): void {
+  if (fields.action === 'edit') Object.assign(fields, describeEdit(args));
+  else if (fields.action === 'command') fields.input = asString(args.command) ?? null;
+  else fields.input = stringify(args);
+  fields.input &&= withoutEncodedFiles(fields.input);
+
+  if (fields.tool === 'TodoWrite' && Array.isArray(args.todos))
+    fields.todos = args.todos.filter(isObject).map((todo) => ({ text: asString(todo.content), done: isDone(todo) }));
+  else if (fields.tool === 'TaskUpdate') fields.todos = taskUpdate(args);
+}
+
+function describeEdit(args: JsonObject): ReturnType<typeof editFacts> {
+  const edits = (args.edits ? asArray(args.edits).filter(isObject) : [args]).map((edit) =>
+    editFacts(asString(edit.old_string) ?? '', asString(edit.new_string ?? edit.content ?? edit.new_source) ?? ''),
+  );
+  return {
+    input: edits.map((edit) => edit.input).join('\n'),
+    linesAdded: edits.reduce((sum, edit) => sum + edit.linesAdded, 0),
+    linesRemoved: edits.reduce((sum, edit) => sum + edit.linesRemoved, 0),
+  };
+}
+
+function taskUpdate(args: JsonObject): Todo[] | undefined {
+  const id = typeof args.taskId === 'number' ? String(args.taskId) : asName(args.taskId);
+  const text = asString(args.subject);
+  return id ? [{ id, ...(text && { text }), ...(args.status !== undefined && { done: isDone(args) }) }] : undefined;
+}
+
+function isDone({ status }: JsonObject): boolean {
+  return status === 'completed' || status === 'deleted';
+}

@@ -1,0 +1,68 @@
+/** Token counts. A response is counted once by its `message.id`; merging keeps each count's maximum. */
+import { recordId } from '../ids.ts';
+import { asArray, asCount, asObject, isObject, type JsonObject } from '../json.ts';
+import type { UsageFields } from '../records.ts';
+import { nextStamp, type Entry } from './ownership.ts';
+import { AGENT, asName } from './state.ts';
+
+type Purpose = UsageFields['purpose'];
+
+export function readUsage(entry: Entry, message: JsonObject, purpose: Purpose): void {
+  const { line, lane, sink, timeMs } = entry;
+  const usage = asObject(message.usage);
+  const responseId = asName(message.id);
+  const key = responseId ?? asName(line.uuid);
+  if (!usage || !key) return;
+
+  const fields = usageFields(usage, responseId, asName(message.model), purpose);
+  const iterations = asArray(usage.iterations);
+  const counts = `${fields.input} ${fields.output} ${fields.cacheRead} ${fields.cacheWrite} ${iterations.length}`;
+  const repeated = lane.response?.id === key ? lane.response : undefined;
+  if (repeated?.counts === counts) return;
+  const stamp = repeated?.stamp ?? nextStamp(entry);
+  lane.response = { id: key, stamp, counts };
+  sink.record({ ...stamp, id: recordId(AGENT, 'usage', key), kind: 'usage', writtenMs: timeMs, fields });
+
+  // The top-level counts cover the ordinary iterations, but not an advisor's, which ran on another model.
+  const advice = iterations.filter(isObject).filter(({ type }) => type === 'advisor_message');
+  for (const [index, advisor] of advice.entries()) {
+    sink.record({
+      ...stamp,
+      id: recordId(AGENT, 'usage', key, 'advisor', index),
+      kind: 'usage',
+      writtenMs: timeMs,
+      fields: usageFields(advisor, responseId, asName(advisor.model), 'advisor'),
+    });
+  }
+}
+
+function usageFields(
+  usage: JsonObject,
+  responseId: string | undefined,
+  model: string | undefined,
+  purpose: Purpose,
+): UsageFields {
+  const cacheWrite = asCount(usage.cache_creation_input_tokens) ?? 0;
+  const output = asCount(usage.output_tokens) ?? 0;
+  return {
+    responseId: responseId ?? null,
+    provider: 'anthropic',
+    model: model ?? null,
+    purpose,
+    input: asCount(usage.input_tokens) ?? 0,
+    output,
+    cacheRead: asCount(usage.cache_read_input_tokens) ?? 0,
+    cacheWrite,
+    cacheWrite1h: partOf(cacheWrite, asObject(usage.cache_creation)?.ephemeral_1h_input_tokens),
+    reasoning: partOf(output, asObject(usage.output_tokens_details)?.thinking_tokens),
+    speed: asName(usage.speed) ?? null,
+    serviceTier: asName(usage.service_tier) ?? null,
+    webSearches: asCount(asObject(usage.server_tool_use)?.web_search_requests) ?? null,
+  };
+}
+
+/** A fork can zero a copied total and keep its parts. */
+function partOf(total: number, value: unknown): number | null {
+  const part = asCount(value);
+  return part === undefined ? null : Math.min(part, total);
+}
