@@ -8,13 +8,14 @@ const SUFFIX = String.raw`[_-]?(?:\d{1,2}|base|data|value|b64|base64|prod|produc
 const NAME_END = String.raw`(?:\\{0,7}["']\]?)?[ \t]{0,32}`;
 
 /** Searching for the separator and looking behind it is several times faster than searching for the names. */
-const SEPARATOR = new RegExp(`[:=](?<=(${KEYWORD})((?:${SUFFIX})?)(${NAME_END})[:=])`, 'gi');
-const NAME_START = /(?<=(?:\\[nrt])?([\w.-]{0,64}))/y;
+const SEPARATOR = new RegExp(`[:=](?<=(?:(?:${KEYWORD})(?:${SUFFIX})?|value)(${NAME_END})[:=])`, 'gi');
+const NAME = /(?<=([\w.-]{0,64}))/y;
 /** The rest of `:=` or `=>`, or a type as in `password: string = "…"`. */
 const OPERATOR_REST = /(?:(?<=:)=|(?<==)>|(?<=:) ?&?(?:str|[sS]tring) ?=)?[ \t]{0,32}/y;
 /** Kubernetes and ECS give a variable's name and value as two fields. */
-const VALUE_FIELD = /alue(?<=\b[nN]ame"?: ?"?([\w.-]{1,64})"?,?\s{1,40}"?[vV]alue)"?: {0,4}/g;
+const NAME_FIELD = /(?<=\bname\\?"?: ?\\?"?([\w.-]{1,64})\\?"?,?(?:\s|\\n){0,40}\\?"?value)/iy;
 
+const BARE_TOKEN = /[^\s"'`\\,;)}&]*/y;
 const BARE_IN_CODE = /[^\s"'`\\,;)}]*/y;
 const BARE_IN_QUERY = /[^\s"'`\\&#)<>]*/y;
 const BARE_IN_LIST = /[^\s"'`\\;]*/y;
@@ -33,21 +34,21 @@ interface Assignment {
 }
 
 export function findAssignments(text: string, found: Secret[]): void {
-  for (let match = matchFrom(SEPARATOR, text, 0); match;) {
-    const nameEnd = match.index - match[3]!.length;
-    const rawName = matchFrom(NAME_START, text, nameEnd)![1]!;
-    const escaped = text[nameEnd - rawName.length - 1] === '\\';
-    const name = escaped ? rawName.slice(1) : rawName;
-    const lead = escaped ? '\n' : (text[nameEnd - name.length - 1] ?? '\n');
+  for (let match = matchFrom(SEPARATOR, text, 0); match; ) {
+    const nameEnd = match.index - match[1]!.length;
     const valueAt = skip(OPERATOR_REST, text, match.index + 1);
+    const { name, lead } = nameBefore(text, nameEnd);
     const assignment = { name, lead, operator: text.slice(nameEnd, valueAt), valueAt };
     match = matchFrom(SEPARATOR, text, readAssignment(text, assignment, found));
   }
-  if (!text.includes('alue')) return;
-  for (let match = matchFrom(VALUE_FIELD, text, 0); match;) {
-    const assignment = { name: match[1]!, lead: '\n', operator: ': ', valueAt: match.index + match[0].length };
-    match = matchFrom(VALUE_FIELD, text, readAssignment(text, assignment, found));
-  }
+}
+
+function nameBefore(text: string, end: number): Pick<Assignment, 'name' | 'lead'> {
+  const name = matchFrom(NAME_FIELD, text, end)?.[1];
+  if (name) return { name, lead: '\n' };
+  const word = matchFrom(NAME, text, end)![1]!;
+  const lead = text[end - word.length - 1] ?? '\n';
+  return lead === '\\' && /^[nrt]/.test(word) ? { name: word.slice(1), lead: '\n' } : { name: word, lead };
 }
 
 /** A value that is no secret may hold one, as a URL does. Only a short one is searched again, to stay linear. */
@@ -61,7 +62,7 @@ function readAssignment(text: string, assignment: Assignment, found: Secret[]): 
   if (/cookie$/i.test(name)) return readCookies(text, valueAt, found);
   const evidence = evidenceNeeded(name);
   if (!evidence) return valueAt;
-  const value = readValue(text, valueAt, barePattern(assignment));
+  const value = readValue(text, valueAt, evidence === 'password' ? passwordPattern(assignment) : BARE_TOKEN);
   if (!isSecret(value, evidence, assignment, text)) return value.text.length > MAX_REREAD ? value.end : valueAt;
   const { start, end } = value;
   if (/aws|secret.?access/i.test(name) && isAwsSecretKey(value.text)) found.push(awsSecretKey(start));
@@ -103,10 +104,11 @@ function isEnvironmentName(name: string): boolean {
   return /^[A-Z][A-Z\d_]*$/.test(name);
 }
 
-function barePattern({ name, lead, operator }: Assignment): RegExp {
+/** A password may hold any punctuation but what ends it in this syntax. */
+function passwordPattern({ name, lead, operator }: Assignment): RegExp {
   if (operator === '=' && (lead === '?' || lead === '&')) return BARE_IN_QUERY;
   if (operator === '=' && lead === ';') return BARE_IN_LIST;
-  if (lead === '(' || lead === '{' || /["']/.test(operator)) return BARE_IN_CODE;
+  if (/[({,]/.test(lead) || /["']/.test(operator)) return BARE_IN_CODE;
   return operator === '=' && !isEnvironmentName(name) ? BARE_IN_LIST : BARE_IN_LINE;
 }
 
@@ -115,8 +117,10 @@ const NOT_A_VALUE =
 const PATH = /^(?:~|\.{1,2})?\/[a-z.][\w.-]*(?:\/|$)|^[A-Z]:\\|^\w+:\/\//;
 const VARIABLE_NAME = /^[A-Z]+(?:_[A-Z\d]+)+$/;
 /** A call, an index, a generic type, a member, or a name that goes on as code does. */
-const EXPRESSION = /^[!&*(@-]*(?:[A-Za-z_$][\w$]*(?:[([<]|(?:[?!]?\.|::|->)[A-Za-z_$#]))|^[(|>!]/;
+const EXPRESSION = /^[!&*(@-]*(?:[A-Za-z_$][\w$]*(?:[([<]|(?:[?!]?\.|::|->)[A-Za-z_$#]))|^[(|>!]|^[\w$]{1,5}(?:,[\w$.]+[=:(]|\?\?|\|\|)|^(?:0x[\dA-Fa-f]+|\d+)[,;]$/;
 const IDENTIFIER = /^[&*@:]?[A-Za-z_$]+[?!]?[,;:.)\]}]*$/;
+/** Lexers have tokens too. Under these names, a quoted value needs no digit. */
+const SURE_TOKEN_NAME = /key$|(?:api|access|auth|refresh|bearer|session|secret|private|bot|hub|lab)[_-]?token$/i;
 const LINE_END = /[ \t]{0,8}(?:$|[\r\n#"]|\\[nr"])/y;
 
 function isSecret(value: Value, evidence: Evidence, assignment: Assignment, text: string): boolean {
@@ -130,9 +134,10 @@ function isSecret(value: Value, evidence: Evidence, assignment: Assignment, text
   const isSetting = operator === '=' && (isEnvironmentName(name) || name.startsWith('-') || /[?&;]/.test(lead));
   if (evidence === 'token') {
     if (/\s/.test(head) || /^[\d.,_]*$/.test(head)) return false;
-    if (isSetting || (value.quoted && !/^token$/i.test(name))) return head.length >= 6;
-    return head.length >= 8 && /\d/.test(head) && (value.quoted || !/[,;)]$/.test(head));
+    if (isSetting || (value.quoted && SURE_TOKEN_NAME.test(name))) return head.length >= 6;
+    return head.length >= 8 && /\d/.test(head) && (value.quoted || !/[,;)]/.test(text[value.end] ?? ''));
   }
+  if (operator === ':' && !value.quoted && !/\d/.test(head)) return false;
   if (value.quoted || isSetting || !IDENTIFIER.test(head)) return true;
   // A plain word is a password in YAML or a properties file, and a variable or a type in code.
   if (!/^[a-z]+$/.test(head) || name.toLowerCase().endsWith(head)) return false;
@@ -140,7 +145,7 @@ function isSecret(value: Value, evidence: Evidence, assignment: Assignment, text
 }
 
 function isCode(bare: string, random: boolean): boolean {
-  return EXPRESSION.test(bare) && !random;
+  return random ? /^[a-z]\w*\.[A-Z]\w*[a-z]{3}[A-Z][a-z]+$/.test(bare) : EXPRESSION.test(bare);
 }
 
 /** A label or message, or the code after a string that ends in "Password: ". */

@@ -6,31 +6,39 @@ import { isStandIn, readValue } from './values.ts';
 /** Takes the end of the match, and returns where to go on from. */
 type Reader = (text: string, at: number, found: Secret[]) => number;
 
-/** Each place starts with a character that is rare in prose, and looks behind it for the rest. */
+/** Each place is a cue character and what surrounds it. Searching for one small set of characters is fast. */
+const CUE = /[-:>']/;
 const PLACES: [RegExp, Reader][] = [
-  [/:\/\/|:\\\/\\\//, readUrl],
-  [/-(?<=(?:^|[\s"'])-)(?:u ?|U |-(?:proxy-)?user[ =])/, readUserFlag],
-  [/-(?<=[\s"']-)[pa]/, readShortPasswordFlag],
-  [
-    /-(?<=(?:^|[\s"'])-)-?(?:[a-z]{1,12}-){0,2}(?:pass(?:word|wd|phrase)|(?:store|key)pass|secret(?:-key)?|token|api-?key)(?: {1,4}|\\?", ?)/,
-    readFlag,
-  ],
-  [/Bearer /, readBearer],
-  [/_(?<=aws_)secret_access_key(?: {1,8})(?![ =:])/, readAwsSecretKey],
-  [/\[(?<=Secret Access Key \[)[\w*]{1,24}\]: /, readAwsSecretKey],
-  [/<(?:[pP]assword|[pP]assphrase|[sS]ecret|[cC]lientSecret|[aA]piKey|SecretAccessKey|SessionToken)>/, readElement],
-  [/IDENTIFIED BY (?=')|PASSWORD (?=')/, readFlag],
+  [/(?:\/\/|\\\/\\\/)(?<=:.{2,4})/, readUrl],
+  [/(?<=\s-)(?:u ?|U |-(?:proxy-)?user[ =])/, readUserFlag],
+  [/(?<=\s-)[pa]/, readShortPasswordFlag],
+  [/(?<=(?:^|[\s"'])-)-?(?:[a-z]{1,12}-){0,2}(?:pass(?:word|wd|phrase)|(?:store|key)pass|secret(?:-key)?|token|api-?key)(?: {1,4}|\\?", ?)/, readFlag],
+  [/ (?<=Secret Access Key \[[\w*]{1,24}\]: )/, readAwsSecretKey],
+  [/(?<=<(?:[pP]assword|[pP]assphrase|[sS]ecret|[cC]lientSecret|[aA]piKey|SecretAccessKey|SessionToken)>)/, readElement],
+  [/(?<=(?:IDENTIFIED BY|PASSWORD) ')/, (text, at, found) => readPassword(text, at - 1, found)],
 ];
-const ANY_PLACE = new RegExp(PLACES.map(([place]) => place.source).join('|'), 'g');
+const ANY_PLACE = new RegExp(`${CUE.source}(?:${PLACES.map(([place]) => place.source).join('|')})`, 'g');
 const EXACT_PLACES = PLACES.map(([place, read]) => ({ place: new RegExp(place.source, 'y'), read }));
 
+/** Places with no punctuation to go by. `indexOf` is fastest from a rare letter, so some words lack their start. */
+const WORDS: [string, Reader][] = [
+  ['Bearer ', readBearer],
+  ['_access_key ', readAwsSecretKey],
+  ['word ', readNetrcPassword],
+];
+
+const SHORTEST_WITH_WORD = 19;
+
 export function findCredentials(text: string, found: Secret[]): void {
-  for (let match = matchFrom(ANY_PLACE, text, 0); match;) {
+  for (let match = matchFrom(ANY_PLACE, text, 0); match; ) {
     const { index } = match;
-    const { read } = EXACT_PLACES.find(({ place }) => skip(place, text, index) > index)!;
-    match = matchFrom(ANY_PLACE, text, read(text, index + match[0].length, found));
+    const { read } = EXACT_PLACES.find(({ place }) => matchFrom(place, text, index + 1))!;
+    match = matchFrom(ANY_PLACE, text, Math.max(index + 1, read(text, index + match[0].length, found)));
   }
-  if (text.includes('machine ')) findNetrcPasswords(text, found);
+  if (text.length < SHORTEST_WITH_WORD) return;
+  for (const [word, read] of WORDS) {
+    for (let at = text.indexOf(word); at !== -1; ) at = text.indexOf(word, read(text, at + word.length, found));
+  }
 }
 
 function keep(text: string, start: number, end: number, kind: string, found: Secret[]): number {
@@ -94,10 +102,11 @@ const PROSE =
   /^(?:[-|/~(&>=]|\.{1,2}\/|[A-Z_]+$|(?:[A-Za-z]{1,3}|flags?|options?|arguments?|string|value|with|when|from|that|instead|must|will|requires?d?|password|token|secret)[.,:;)]?$|id=)/;
 
 function readFlag(text: string, at: number, found: Secret[]): number {
-  const { start, end, text: value } = readValue(text, at);
+  const { start, end, text: value, quoted } = readValue(text, at);
   const flag = textBefore(text, at, 40);
+  if (flag.includes('",', flag.length - 3) && !quoted) return end;
   if (PROSE.test(value.slice(0, 100)) || /-no-\S+ +$/.test(flag)) return end;
-  return keep(text, start, end, /pass\S* *$|BY $/i.test(flag) ? 'password' : 'secret', found);
+  return keep(text, start, end, /pass\S* *$/.test(flag) ? 'password' : 'secret', found);
 }
 
 const BEARER_TOKEN = /[\w.~+/=|-]*[\w=]/y;
@@ -120,11 +129,13 @@ function readElement(text: string, at: number, found: Secret[]): number {
   return keep(text, at, skip(ELEMENT_TEXT, text, at), 'secret', found);
 }
 
-const NETRC = /machine \S{1,200}\s{1,20}login \S{1,200}\s{1,20}password /g;
+const NETRC = /(?<=machine \S{1,200}\s{1,20}login \S{1,200}\s{1,20}password )/y;
 
-function findNetrcPasswords(text: string, found: Secret[]): void {
-  for (let match = matchFrom(NETRC, text, 0); match;) {
-    const { start, end } = readValue(text, match.index + match[0].length);
-    match = matchFrom(NETRC, text, keep(text, start, end, 'password', found));
-  }
+function readNetrcPassword(text: string, at: number, found: Secret[]): number {
+  return matchFrom(NETRC, text, at) ? readPassword(text, at, found) : at;
+}
+
+function readPassword(text: string, at: number, found: Secret[]): number {
+  const { start, end, text: value } = readValue(text, at);
+  return /^[\s),;]/.test(value) ? at : keep(text, start, end, 'password', found);
 }

@@ -17,6 +17,7 @@ const MAX_GAP = 300;
 const MAX_KEY = 32_000;
 
 export function findPrivateKeys(text: string, found: Secret[]): void {
+  if (!text.includes('PRIVATE KEY') && !text.includes('Private-')) return;
   let previousEnd = 0;
   let marker = matchFrom(MARKER, text, 0);
   while (marker) {

@@ -67,7 +67,8 @@ const SHAPES: Shape[] = [
   { name: PRIVATE_KEY, head: /LS0tLS1CRUdJTiB(?:SU0EgUFJJVkFU|QUklWQVRF|FQyBQUklWQVRF|PUEVOU1NIIFBS)/ },
 ];
 
-const ANY_HEAD = new RegExp(SHAPES.map(({ head }) => head.source).join('|'), 'g');
+/** Matches up to a head. Within a run, one can only follow punctuation or the end of an escape. */
+const BEFORE_HEAD = new RegExp(`(?:^.{0,5}?|[_.-])(?=${SHAPES.map(({ head }) => head.source).join('|')})`, 'g');
 /** Where two shapes match, the unambiguous one decides. */
 const EXACT_HEADS = SHAPES.toSorted((a, b) => Number(a.ambiguous ?? false) - Number(b.ambiguous ?? false)).map(
   (shape) => ({ shape, head: new RegExp(shape.head.source, 'y') }),
@@ -106,8 +107,8 @@ function isTokenCharacter(text: string, index: number): boolean {
 function searchRun(text: string, runStart: number, runEnd: number, found: Secret[]): number {
   const run = text.slice(runStart, runEnd);
   let done = runStart;
-  for (let match = matchFrom(ANY_HEAD, run, 0); match; match = matchFrom(ANY_HEAD, run, done - runStart)) {
-    const start = runStart + match.index;
+  for (let match = matchFrom(BEFORE_HEAD, run, 0); match; match = matchFrom(BEFORE_HEAD, run, done - runStart)) {
+    const start = runStart + match.index + match[0].length;
     done = matchFrom(BOUNDARY, text, start) ? readToken(text, start, found) : start + 1;
   }
   return Math.max(done, runEnd);
