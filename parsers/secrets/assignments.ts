@@ -34,7 +34,7 @@ interface Assignment {
 }
 
 export function findAssignments(text: string, found: Secret[]): void {
-  for (let match = matchFrom(SEPARATOR, text, 0); match; ) {
+  for (let match = matchFrom(SEPARATOR, text, 0); match;) {
     const nameEnd = match.index - match[1]!.length;
     const valueAt = skip(OPERATOR_REST, text, match.index + 1);
     const { name, lead } = nameBefore(text, nameEnd);
@@ -117,7 +117,8 @@ const NOT_A_VALUE =
 const PATH = /^(?:~|\.{1,2})?\/[a-z.][\w.-]*(?:\/|$)|^[A-Z]:\\|^\w+:\/\//;
 const VARIABLE_NAME = /^[A-Z]+(?:_[A-Z\d]+)+$/;
 /** A call, an index, a generic type, a member, or a name that goes on as code does. */
-const EXPRESSION = /^[!&*(@-]*(?:[A-Za-z_$][\w$]*(?:[([<]|(?:[?!]?\.|::|->)[A-Za-z_$#]))|^[(|>!]|^[\w$]{1,5}(?:,[\w$.]+[=:(]|\?\?|\|\|)|^(?:0x[\dA-Fa-f]+|\d+)[,;]$/;
+const EXPRESSION =
+  /^[!&*(@-]*(?:[A-Za-z_$][\w$]*(?:[([<]|(?:[?!]?\.|::|->)[A-Za-z_$#]))|^[(|>!]|^[\w$]{1,5}(?:,[\w$.]+[=:(]|\?\?|\|\|)|^(?:0x[\dA-Fa-f]+|\d+)[,;]$/;
 const IDENTIFIER = /^[&*@:]?[A-Za-z_$]+[?!]?[,;:.)\]}]*$/;
 /** Lexers have tokens too. Under these names, a quoted value needs no digit. */
 const SURE_TOKEN_NAME = /key$|(?:api|access|auth|refresh|bearer|session|secret|private|bot|hub|lab)[_-]?token$/i;

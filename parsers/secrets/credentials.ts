@@ -12,9 +12,15 @@ const PLACES: [RegExp, Reader][] = [
   [/(?:\/\/|\\\/\\\/)(?<=:.{2,4})/, readUrl],
   [/(?<=\s-)(?:u ?|U |-(?:proxy-)?user[ =])/, readUserFlag],
   [/(?<=\s-)[pa]/, readShortPasswordFlag],
-  [/(?<=(?:^|[\s"'])-)-?(?:[a-z]{1,12}-){0,2}(?:pass(?:word|wd|phrase)|(?:store|key)pass|secret(?:-key)?|token|api-?key)(?: {1,4}|\\?", ?)/, readFlag],
+  [
+    /(?<=(?:^|[\s"'])-)-?(?:[a-z]{1,12}-){0,2}(?:pass(?:word|wd|phrase)|(?:store|key)pass|secret(?:-key)?|token|api-?key)(?: {1,4}|\\?", ?)/,
+    readFlag,
+  ],
   [/ (?<=Secret Access Key \[[\w*]{1,24}\]: )/, readAwsSecretKey],
-  [/(?<=<(?:[pP]assword|[pP]assphrase|[sS]ecret|[cC]lientSecret|[aA]piKey|SecretAccessKey|SessionToken)>)/, readElement],
+  [
+    /(?<=<(?:[pP]assword|[pP]assphrase|[sS]ecret|[cC]lientSecret|[aA]piKey|SecretAccessKey|SessionToken)>)/,
+    readElement,
+  ],
   [/(?<=(?:IDENTIFIED BY|PASSWORD) ')/, (text, at, found) => readPassword(text, at - 1, found)],
 ];
 const ANY_PLACE = new RegExp(`${CUE.source}(?:${PLACES.map(([place]) => place.source).join('|')})`, 'g');
@@ -30,14 +36,14 @@ const WORDS: [string, Reader][] = [
 const SHORTEST_WITH_WORD = 19;
 
 export function findCredentials(text: string, found: Secret[]): void {
-  for (let match = matchFrom(ANY_PLACE, text, 0); match; ) {
+  for (let match = matchFrom(ANY_PLACE, text, 0); match;) {
     const { index } = match;
     const { read } = EXACT_PLACES.find(({ place }) => matchFrom(place, text, index + 1))!;
     match = matchFrom(ANY_PLACE, text, Math.max(index + 1, read(text, index + match[0].length, found)));
   }
   if (text.length < SHORTEST_WITH_WORD) return;
   for (const [word, read] of WORDS) {
-    for (let at = text.indexOf(word); at !== -1; ) at = text.indexOf(word, read(text, at + word.length, found));
+    for (let at = text.indexOf(word); at !== -1;) at = text.indexOf(word, read(text, at + word.length, found));
   }
 }
 

@@ -1,0 +1,42 @@
+/** What an event's `output` says about its call. */
+import type { Call } from '../any-tool.ts';
+import { gitFacts, producesGitFacts, readFacts } from '../calls.ts';
+import { asObject, parseObject } from '../json.ts';
+import type { ObservationFields } from '../records.ts';
+import type { Event } from './schema.ts';
+
+/** As Claude Code and Codex put it, in the first few lines. Further down it would be the command's own output. */
+const EXIT_CODE = /^(?:Error: )?(?:Exit code:?|Process exited with code) (-?\d{1,10})\b/im;
+const HEADER_LENGTH = 200;
+const TOOL_ERROR = /^(?:<tool_use_error>|File does not exist\.)/;
+
+interface Result {
+  output: string | null;
+  exitCode?: number;
+}
+
+export function readResult(event: Event, call: Call): Partial<ObservationFields> {
+  const { action, input } = call.fields;
+  const result: Result = action === 'command' ? commandResult(event.output ?? null) : { output: event.output ?? null };
+  const { output } = result;
+  const exitCode = event.exitCode ?? result.exitCode ?? null;
+  const failed = exitCode === null ? TOOL_ERROR.test(output ?? '') : exitCode !== 0;
+  // A command can fail without a word, so only its exit code shows that it worked.
+  const worked = exitCode === 0 || (action !== 'command' && output !== null);
+  const status = failed ? 'error' : worked ? 'ok' : 'unknown';
+  if (output === null || call.private) return { status, exitCode };
+  if (action === 'read' && !failed) return { status, exitCode, ...readFacts(output) };
+  return { status, exitCode, output, ...(action === 'command' && producesGitFacts(input ?? '') && gitFacts(output)) };
+}
+
+function commandResult(text: string | null): Result {
+  if (text === null) return { output: null };
+  const wrapper = text.startsWith('{') ? parseObject(text) : undefined;
+  const wrapped = wrapper?.exit_code ?? wrapper?.exitCode ?? asObject(wrapper?.metadata)?.exit_code;
+  if (typeof wrapped === 'number' && Number.isSafeInteger(wrapped)) {
+    const streams = [wrapper?.output, wrapper?.stdout, wrapper?.stderr].filter((stream) => typeof stream === 'string');
+    return { output: streams.length > 0 ? streams.filter(Boolean).join('\n') : text, exitCode: wrapped };
+  }
+  const stated = EXIT_CODE.exec(text.slice(0, HEADER_LENGTH));
+  return { output: text, exitCode: stated ? Number(stated[1]) : undefined };
+}
