@@ -1,0 +1,15 @@
+/** Codex rollouts, in all four formats. docs/formats/codex.md gives the rules and their evidence. */
+import type { Format } from '../format.ts';
+import { shellWord } from './commands.ts';
+import { isBareHeader, isBareItem, isIndexEntry, layout } from './files.ts';
+import { isEnvelope, readLine } from './lines.ts';
+import { AGENT, emptyState, type State } from './state.ts';
+
+export const codex: Format<State> = {
+  name: AGENT,
+  layout,
+  recognises: (line) => isEnvelope(line) || isBareHeader(line) || isBareItem(line) || isIndexEntry(line),
+  start: (file) => emptyState(file.modifiedMs),
+  parse: readLine,
+  resumeCommand: (sessionId) => `codex resume ${sessionId.startsWith('-') ? '-- ' : ''}${shellWord(sessionId)}`,
+};

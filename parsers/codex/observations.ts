@@ -1,0 +1,153 @@
+/** Pairs calls with their results, follows processes that outlive a call, and records what scripts really ran. */
+import { gitFacts, IMAGE_PLACEHOLDER, producesGitFacts } from '../calls.ts';
+import type { Sink } from '../drafts.ts';
+import { asArray, asObject, asString, asTimeMs, type JsonObject, parseObject, stringify } from '../json.ts';
+import type { ObservationFields } from '../records.ts';
+import { directoryOf, resolvePath } from './commands.ts';
+import { withoutImages } from './content.ts';
+import { reportPlan } from './messages.ts';
+import { readChanges } from './patches.ts';
+import { readItemResult, readOutput, type Result } from './results.ts';
+import { amendmentAt, asName, type Call, draftAt, idFromKey, idFromPosition, type State } from './state.ts';
+import { reportSpawn } from './threads.ts';
+import { describeCall, describeEdit, describeShell, describeTool, type Request, SCRIPT_TOOL } from './tools.ts';
+import { placeRecord } from './turns.ts';
+
+const MAX_CALLS = 128;
+const MAX_SCRIPTS = 8;
+/** A script's line can be stamped a little after the first thing that it runs has started. */
+const SCRIPT_LAG_MS = 1000;
+
+const PROGRESS = { running: 1, polled: 2, finished: 3, stopped: 4 };
+
+type Traits = Pick<Call, 'runsCommand' | 'holdsPlan' | 'reportsGit'>;
+
+export function readCall(item: JsonObject, state: State, sink: Sink): void {
+  const { fields, plan, polls } = describeCall(item, state.cwd ?? state.thread.cwd);
+  const callId = asName(item.call_id) ?? asName(item.id);
+  const id = callId ? idFromKey(state, 'observation', callId) : idFromPosition(state, 'observation');
+  const place = placeRecord(id, state, sink, 'call');
+  fields.callId = callId ?? null;
+  if (polls && findRunning(polls, state)?.holdsPlan) Object.assign(fields, { action: 'plan', input: null });
+  if (item.type === 'web_search_call' || item.type === 'image_generation_call') {
+    // The server runs these, and no output follows.
+    fields.status = item.status === 'failed' ? 'error' : 'ok';
+    if (item.result) fields.output = IMAGE_PLACEHOLDER;
+  } else if (callId) {
+    const { timeMs, turnId, seq } = place;
+    keep(state.calls, { id, timeMs, turnId, seq, callId, tool: fields.tool, polls, ...traitsOf(fields) }, MAX_CALLS);
+    if (fields.tool === SCRIPT_TOOL) keep(state.scripts, { callId, timeMs, turnId }, MAX_SCRIPTS);
+  }
+  sink.record(draftAt(state, place, 'observation', fields));
+  reportPlan(plan, state, sink);
+}
+
+export function readCallOutput(item: JsonObject, state: State, sink: Sink): void {
+  // A goal writes an output that belongs to no call.
+  const callId = asName(item.call_id);
+  if (!callId) return;
+  const call = state.calls.findLast((held) => held.callId === callId);
+  const result = readOutput(item.output, call);
+  if (!call) return finishForgotten(callId, result, state, sink);
+  const origin = call.polls ? findRunning(call.polls, state) : undefined;
+  const polled = result.running !== undefined || result.durationMs !== undefined;
+  if (origin && polled && !result.running) {
+    // The outcome is the original command's, and the last poll's wall time is not its duration.
+    const durationMs = Math.max(0, state.timeMs - origin.timeMs);
+    const outcome = { ...result, output: result.output || undefined, durationMs };
+    if (!origin.settled) finish(origin, outcome, PROGRESS.polled, state, sink);
+    forget(origin, state);
+  }
+  if (call.polls && polled && (origin || result.running)) result.status = 'ok';
+  if (result.running && !call.polls && !call.settled) {
+    call.running = result.running;
+    return finish(call, result, PROGRESS.running, state, sink);
+  }
+  forget(call, state);
+  if (!call.settled) finish(call, result, PROGRESS.finished, state, sink);
+  else if (result.status === 'interrupted' || result.status === 'denied')
+    finish(call, result, PROGRESS.stopped, state, sink);
+  if (call.tool === 'spawn_agent') reportSpawn(callId, parseObject(result.output ?? '')?.agent_id, state, sink);
+}
+
+/** The call has left the state, so its output could be a plan and is not kept. */
+function finishForgotten(callId: string, result: Result, state: State, sink: Sink): void {
+  if (result.running) return;
+  const place = { id: idFromKey(state, 'observation', callId), timeMs: state.timeMs, seq: state.seq };
+  const fields = resultFields(result, { holdsPlan: true });
+  sink.record(amendmentAt(state, place, 'observation', fields, PROGRESS.running));
+}
+
+/** Takes a finished command, file change or MCP call: a direct call's result, or something that a script ran. */
+export function readWork(work: JsonObject, startedMs: unknown, state: State, sink: Sink): void {
+  const callId = asName(work.call_id) ?? asName(work.id);
+  if (!callId || state.reviewStarts !== undefined) return;
+  const call = state.calls.findLast((held) => held.callId === callId);
+  if (call && !call.settled) {
+    call.settled = true;
+    finish(call, readItemResult(work), PROGRESS.finished, state, sink, call.holdsPlan ? undefined : parsedRead(work));
+  } else if (!call && callId.startsWith('exec-')) readNested(work, callId, asTimeMs(startedMs), state, sink);
+}
+
+/** Nothing names the script that an item came from. It is the last one that had begun when the work started. */
+function readNested(work: JsonObject, callId: string, startedMs: number | undefined, state: State, sink: Sink): void {
+  const latestMs = (startedMs ?? state.timeMs) + SCRIPT_LAG_MS;
+  const script = state.scripts.findLast(({ timeMs }) => timeMs <= latestMs) ?? state.scripts[0];
+  const { fields, plan } = describeWork(work, state.cwd ?? state.thread.cwd);
+  Object.assign(fields, resultFields(readItemResult(work), traitsOf(fields)));
+  fields.callId = callId;
+  fields.parentCallId = script?.callId;
+  if (fields.action === 'command') fields.paths = parsedRead(work) ?? fields.paths;
+  const place = placeRecord(idFromKey(state, 'observation', callId), state, sink);
+  place.turnId = script?.turnId ?? place.turnId;
+  sink.record(draftAt(state, place, 'observation', fields));
+  reportPlan(plan, state, sink);
+}
+
+function describeWork(work: JsonObject, cwd: string | undefined): Request {
+  if (work.changes) return describeEdit(readChanges(work.changes));
+  if (work.command) return describeShell('exec_command', work.command, directoryOf(asString(work.cwd)) ?? cwd);
+  const { server, tool, arguments: args } = asObject(work.invocation) ?? work;
+  const name = `mcp__${asName(server) ?? ''}__${asName(tool) ?? ''}`;
+  return describeTool(name, asObject(args) ?? {}, stringify(args), cwd);
+}
+
+/** The file, if Codex itself took the command for a read of one. */
+function parsedRead(work: JsonObject): string[] | undefined {
+  const steps = asArray(work.parsed_cmd);
+  const step = steps.length === 1 ? asObject(steps[0]) : undefined;
+  const path = step?.type === 'read' ? asString(step.path) : undefined;
+  return path ? [resolvePath(directoryOf(asString(work.cwd)), path)] : undefined;
+}
+
+function finish(call: Call, result: Result, progress: number, state: State, sink: Sink, paths?: string[]): void {
+  const fields = resultFields(result, call);
+  if (paths) fields.paths = paths;
+  sink.record(amendmentAt(state, call, 'observation', fields, progress));
+}
+
+function resultFields({ status, output, exitCode, durationMs }: Result, traits: Traits): Partial<ObservationFields> {
+  const fields: Partial<ObservationFields> = status === 'pending' ? {} : { status };
+  if (exitCode !== undefined) fields.exitCode = exitCode;
+  if (durationMs !== undefined) fields.durationMs = durationMs;
+  if (output === undefined || traits.holdsPlan) return fields;
+  fields.output = withoutImages(output);
+  return traits.reportsGit ? Object.assign(fields, gitFacts(output)) : fields;
+}
+
+function traitsOf({ action, input }: ObservationFields): Traits {
+  if (action === 'plan') return { holdsPlan: true };
+  return action === 'command' ? { runsCommand: true, reportsGit: producesGitFacts(input ?? '') } : {};
+}
+
+function findRunning(running: string, state: State): Call | undefined {
+  return state.calls.findLast((call) => call.running === running);
+}
+
+function keep<Item>(list: Item[], item: Item, limit: number): void {
+  if (list.push(item) > limit) list.shift();
+}
+
+function forget(call: Call, state: State): void {
+  state.calls.splice(state.calls.indexOf(call), 1);
+}

@@ -1,0 +1,158 @@
+/** What is remembered between the lines of one rollout, and the envelope that it gives each record. */
+import type { DraftOf, Thread } from '../drafts.ts';
+import { recordId } from '../ids.ts';
+import type { FieldsOf, Kind } from '../records.ts';
+
+export const AGENT = 'codex';
+
+/** Where a record stands in its thread. Every draft of one record repeats it. */
+export interface Place {
+  id: string;
+  timeMs: number;
+  turnId?: string;
+  seq: number;
+}
+
+export interface Turn extends Place {
+  /** Codex's own id, which the oldest formats lack. */
+  clientId?: string;
+  open: boolean;
+  /** How many drafts were made of it. None, for a turn in which the model has done nothing yet. */
+  drafts: number;
+  toolCalls: number;
+  /** The last thing it did was to answer, which is the only sign of an end in the oldest formats. */
+  answered: boolean;
+  lastRecordMs: number;
+}
+
+/** A call that awaits its result, or whose process outlived it. */
+export interface Call extends Place {
+  callId: string;
+  tool: string;
+  runsCommand?: boolean;
+  holdsPlan?: boolean;
+  reportsGit?: boolean;
+  /** The process or script cell that it left running. */
+  running?: string;
+  /** The process or script cell that it feeds or waits for. */
+  polls?: string;
+  /** An event has already given the result, more exactly than the output's text will. */
+  settled?: boolean;
+}
+
+export interface Header {
+  /** When the thread started, and when its first line was written. */
+  startMs: number;
+  writtenMs: number;
+  parentId?: string;
+  forkedFrom?: string;
+  /** Its prompts come from another agent or from the client. */
+  delegated?: boolean;
+  /** A nested subagent that names its parent but not the root thread. */
+  rootUnknown?: boolean;
+  /** The file has no envelopes, events or line times. */
+  bare?: boolean;
+  ownFromOrdinal?: number;
+  clientVersion?: string;
+  commit?: string;
+  remoteUrl?: string;
+  agentName?: string;
+}
+
+export interface State {
+  /** Empty until the header is read. */
+  threadId: string;
+  thread: Thread;
+  header: Header;
+  /** The lines being read are a copy of the parent's; `named` once that copy has shown a turn id. */
+  inheriting?: 'unnamed' | 'named';
+  /** Inside a review, whose events are mirrored here: how many turns have started since it began. */
+  reviewStarts?: number;
+  /** The current line's time. */
+  timeMs: number;
+  timeInferred?: true;
+  seq: number;
+  branch?: string;
+  /** Set while the thread is away from the directory it started in. */
+  cwd?: string;
+  provider?: string;
+  model?: string;
+  /** A prompt's turn has begun but not yet stated its model, so any response is a compaction by the previous one. */
+  awaitsContext?: boolean;
+  serviceTier?: string;
+  turn?: Turn;
+  /** The latest turn id, and how many turns without one have followed. Together they name the current turn. */
+  turnKey: [clientId: string, unnamed: number];
+  /** Counted per kind, so that a kind which a rewrite adds or drops moves no other. */
+  positions: Partial<Record<Kind, number>>;
+  calls: Call[];
+  scripts: Pick<Call, 'callId' | 'timeMs' | 'turnId'>[];
+  runningTotal?: number;
+  /** The running total so far belongs to the file that this one continues. */
+  totalInherited?: boolean;
+  hasUsageRecords?: boolean;
+  lastUsageId?: string;
+}
+
+export function emptyState(timeMs: number): State {
+  return {
+    threadId: '',
+    thread: { agent: AGENT, sessionId: null },
+    header: { startMs: timeMs, writtenMs: timeMs },
+    timeMs,
+    seq: 0,
+    turnKey: ['', 0],
+    positions: {},
+    calls: [],
+    scripts: [],
+  };
+}
+
+/** A string short enough to keep in the state. */
+export function asName(value: unknown, limit = 256): string | undefined {
+  return typeof value === 'string' && value !== '' && value.length <= limit ? value : undefined;
+}
+
+export function asPath(value: unknown): string | undefined {
+  return asName(value, 4096);
+}
+
+/** The thread is part of every id, since custom providers reuse call and response ids across threads. */
+export function idFromKey(state: State, kind: Kind, key: string): string {
+  return recordId(AGENT, kind, state.threadId, key);
+}
+
+export function idFromPosition(state: State, kind: Kind): string {
+  const position = state.positions[kind] ?? 0;
+  state.positions[kind] = position + 1;
+  return recordId(AGENT, kind, state.threadId, state.turnKey[0], state.turnKey[1], position);
+}
+
+export function draftAt<K extends Kind>(state: State, place: Place, kind: K, fields: FieldsOf[K]): DraftOf<K> {
+  return amendmentAt(state, place, kind, fields, 0, false);
+}
+
+export function amendmentAt<K extends Kind>(
+  state: State,
+  place: Place,
+  kind: K,
+  fields: Partial<FieldsOf[K]>,
+  progress: number,
+  partial = true,
+): DraftOf<K> {
+  return {
+    id: place.id,
+    kind,
+    thread: state.thread,
+    timeMs: place.timeMs,
+    timeInferred: state.timeInferred,
+    writtenMs: state.timeMs,
+    turnId: place.turnId,
+    seq: place.seq,
+    branch: state.branch,
+    cwd: state.cwd,
+    progress,
+    partial,
+    fields,
+  } as DraftOf<K>;
+}

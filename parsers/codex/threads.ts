@@ -1,0 +1,147 @@
+/** Whose file this is, and where the history copied from a parent ends. */
+import type { FactName, Sink } from '../drafts.ts';
+import { asCount, asObject, asString, asTimeMs, type JsonObject } from '../json.ts';
+import { AGENT, asName, asPath, emptyState, type State } from './state.ts';
+
+const UUID_V7 = /^[0-9a-f]{8}-[0-9a-f]{4}-7[0-9a-f]{3}-[0-9a-f]{4}-[0-9a-f]{12}$/;
+
+/** A parent's history is copied in one burst, well within this time. */
+const COPY_BURST_MS = 2000;
+
+export function uuidTimeMs(id: string): number | undefined {
+  return UUID_V7.test(id) ? parseInt(id.slice(0, 8) + id.slice(9, 13), 16) : undefined;
+}
+
+export function readSessionMeta(meta: JsonObject, state: State, sink: Sink): void {
+  const id = asName(meta.id);
+  if (!id || id === state.threadId) return;
+  if (state.threadId && (state.inheriting || !state.turn)) return readCopiedMeta(meta, id, state);
+  // After a thread's own turns, another header means that rollouts were concatenated.
+  const { timeMs } = state;
+  for (const name in state) delete state[name as keyof State];
+  Object.assign(state, emptyState(timeMs));
+  readHeader(meta, id, state);
+  if (!state.inheriting) announce(state, sink);
+}
+
+/** The oldest format names its directory only later, so the thread is not reported active yet. */
+export function readBareHeader(line: JsonObject, id: string, state: State, sink: Sink): void {
+  readHeader(line, id, state);
+  state.header.bare = true;
+  reportHeaderFacts(state, sink);
+}
+
+function readHeader(meta: JsonObject, id: string, state: State): void {
+  const source = asObject(meta.source);
+  const spawn = asObject(asObject(source?.subagent)?.thread_spawn);
+  const git = asObject(meta.git);
+  const base = asObject(meta.history_base);
+  const parentId = asName(meta.parent_thread_id) ?? asName(spawn?.parent_thread_id);
+  // Migration gives a legacy subagent its own id as `session_id`.
+  const rootId = meta.session_id === id ? undefined : asName(meta.session_id);
+  const forkedFrom = asName(meta.forked_from_id);
+  state.threadId = id;
+  state.thread = {
+    agent: AGENT,
+    sessionId: parentId ? (rootId ?? parentId) : id,
+    subagentId: parentId && id,
+    cwd: asPath(meta.cwd),
+  };
+  state.header = {
+    startMs: asTimeMs(meta.timestamp) ?? state.timeMs,
+    writtenMs: state.timeMs,
+    parentId,
+    forkedFrom,
+    delegated: Boolean(parentId ?? source?.subagent ?? source?.internal),
+    rootUnknown: !rootId && (asCount(spawn?.depth) ?? 1) > 1,
+    ownFromOrdinal: asCount(meta.subagent_history_start_ordinal),
+    clientVersion: asName(meta.cli_version),
+    commit: asName(git?.commit_hash),
+    // The state is saved unredacted, and a remote's address can hold a token.
+    remoteUrl: asPath(git?.repository_url)?.replace(/^(https?:\/\/)[^/]*@/, '$1'),
+    agentName: asName(meta.agent_nickname),
+  };
+  state.branch = asName(git?.branch);
+  state.provider = asName(meta.model_provider);
+  if (base) {
+    state.totalInherited = true;
+    state.turnKey = [`after ${asCount(base.end_ordinal_exclusive)}`, 0];
+  } else if (forkedFrom) state.inheriting = 'unnamed';
+}
+
+function readCopiedMeta(meta: JsonObject, id: string, state: State): void {
+  // Early forks name no parent: its copied header is the only sign.
+  state.inheriting ??= 'unnamed';
+  state.header.forkedFrom ??= id;
+  if (state.header.rootUnknown && typeof meta.source === 'string') {
+    state.thread = { ...state.thread, sessionId: id };
+    state.header.rootUnknown = false;
+  }
+}
+
+/**
+ * True if this line is the first of the thread's own. A copy has no end marker, but turn ids and thread ids are
+ * both UUIDv7, so an own turn sorts after the thread. `subagent_history_start_ordinal` alone will not do:
+ * migration sets it to the end of the file.
+ */
+export function startsOwnHistory(line: JsonObject, payload: JsonObject, isPrompt: boolean, state: State): boolean {
+  const { ownFromOrdinal, writtenMs } = state.header;
+  if (ownFromOrdinal !== undefined && (asCount(line.ordinal) ?? -1) >= ownFromOrdinal) return true;
+  const startsTurn = payload.type === 'task_started';
+  const turnId = startsTurn || line.type === 'turn_context' ? asName(payload.turn_id) : undefined;
+  if (turnId && UUID_V7.test(turnId) && UUID_V7.test(state.threadId)) {
+    state.inheriting = 'named';
+    return turnId > state.threadId;
+  }
+  return state.inheriting === 'unnamed' && (startsTurn || isPrompt) && state.timeMs - writtenMs > COPY_BURST_MS;
+}
+
+export function announce(state: State, sink: Sink): void {
+  state.inheriting = undefined;
+  sink.active(state.thread, state.header.startMs);
+  reportHeaderFacts(state, sink);
+}
+
+function reportHeaderFacts({ header, thread }: State, sink: Sink): void {
+  const report = (name: FactName, value: string | undefined, rank?: number): void => {
+    if (value) sink.fact(thread, { name, value, timeMs: header.startMs, rank });
+  };
+  report('clientVersion', header.clientVersion);
+  // The commit that the thread started on, so a revert's later header loses.
+  report('commit', header.commit, -header.startMs);
+  report('remoteUrl', header.remoteUrl);
+  if (!thread.subagentId) return report('forkedFrom', header.forkedFrom);
+  report('title', header.agentName);
+  if (header.parentId !== thread.sessionId) report('parentSubagentId', header.parentId);
+}
+
+export function readTurnContext(context: JsonObject, state: State, sink: Sink): void {
+  state.awaitsContext = undefined;
+  const cwd = asPath(context.cwd);
+  if (cwd && !state.thread.cwd) state.thread = { ...state.thread, cwd };
+  if (cwd) state.cwd = cwd === state.thread.cwd ? undefined : cwd;
+  const model = asName(context.model);
+  if (!model || model === state.model) return;
+  state.model = model;
+  sink.fact(state.thread, { name: 'model', value: model, timeMs: state.timeMs });
+}
+
+export function readThreadSettings(event: JsonObject, state: State): void {
+  const settings = asObject(event.thread_settings);
+  state.provider = asName(settings?.model_provider_id) ?? state.provider;
+  state.serviceTier = asName(settings?.service_tier);
+}
+
+export function reportTitle(title: unknown, thread: State['thread'], timeMs: number, sink: Sink): void {
+  const value = asString(title);
+  if (value) sink.fact(thread, { name: 'title', value, timeMs });
+}
+
+/** Only the parent's file says which call started a subagent. */
+export function reportSpawn(callId: unknown, childId: unknown, state: State, sink: Sink): void {
+  const value = asName(callId);
+  const subagentId = asName(childId);
+  if (!value || !subagentId) return;
+  const child = { agent: AGENT, sessionId: state.thread.sessionId, subagentId };
+  sink.fact(child, { name: 'parentCallId', value, timeMs: state.timeMs });
+}

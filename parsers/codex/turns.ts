@@ -1,0 +1,100 @@
+/** Turn bounds, and the place of each record within its turn. */
+import type { Sink } from '../drafts.ts';
+import { recordId } from '../ids.ts';
+import { asCount, type JsonObject } from '../json.ts';
+import type { Outcome } from '../records.ts';
+import { AGENT, amendmentAt, asName, type Place, type State, type Turn } from './state.ts';
+import { uuidTimeMs } from './threads.ts';
+
+const SEQ_PER_MS = 10;
+
+/** Migration invents turns for files that had none. Ignoring them keeps those files' ids. */
+function isInvented(clientId: string | undefined): boolean {
+  return clientId?.startsWith('rollout-') ?? false;
+}
+
+export function readTurnStart(event: JsonObject, state: State, sink: Sink): void {
+  const clientId = asName(event.turn_id);
+  if (!clientId || isInvented(clientId) || clientId === state.turn?.clientId) return;
+  // The first start inside a review is the reviewer's. A second means that the client died during the review.
+  if (state.reviewStarts !== undefined && ++state.reviewStarts === 1) return;
+  state.reviewStarts = undefined;
+  startTurn(clientId, state, sink);
+  state.awaitsContext = event.turn_attribution ? true : undefined;
+}
+
+export function readTurnEnd(event: JsonObject, state: State, sink: Sink): void {
+  const { turn } = state;
+  const clientId = asName(event.turn_id);
+  if (!turn?.open || isInvented(clientId) || (clientId && turn.clientId && clientId !== turn.clientId)) return;
+  const outcome = event.type === 'turn_aborted' ? 'interrupted' : event.error ? 'failed' : 'completed';
+  turn.open = false;
+  if (turn.drafts > 0 || outcome === 'failed')
+    reportTurn(turn, outcome, asCount(event.duration_ms) ?? Math.max(0, state.timeMs - turn.timeMs), state, sink);
+  if (state.thread.subagentId) sink.ended(state.thread, state.timeMs);
+}
+
+/** A prompt steers an open turn that Codex named. Otherwise it starts a turn. */
+export function notePrompt(state: State, sink: Sink): void {
+  if (!state.turn?.open || !state.turn.clientId) startTurn(undefined, state, sink);
+}
+
+export function enterReview(state: State, sink: Sink): void {
+  notePrompt(state, sink);
+  state.reviewStarts = 0;
+}
+
+function startTurn(clientId: string | undefined, state: State, sink: Sink): void {
+  const last = state.turn;
+  if (last?.open && last.drafts > 0)
+    reportTurn(last, last.answered ? 'completed' : 'interrupted', recordedDurationMs(last, state), state, sink);
+  state.turnKey = clientId ? [clientId, 0] : [state.turnKey[0], state.turnKey[1] + 1];
+  state.positions = {};
+  state.lastUsageId = undefined;
+  // Each turn's numbers start from its age within the thread. So a revert's second file sorts after the first,
+  // and no number moves when migration drops an undone turn.
+  const ageMs = state.timeMs - (uuidTimeMs(state.threadId) ?? 0);
+  state.seq = Math.max(state.seq + 1, ageMs * SEQ_PER_MS);
+  const id = recordId(AGENT, 'turn', state.threadId, ...state.turnKey);
+  const { timeMs, seq } = state;
+  state.turn = {
+    id,
+    turnId: id,
+    timeMs,
+    seq,
+    clientId,
+    open: true,
+    drafts: 0,
+    toolCalls: 0,
+    answered: false,
+    lastRecordMs: timeMs,
+  };
+}
+
+/**
+ * Places a new record, and reports its turn if that changed. A turn is first reported with its first record,
+ * so a `!command` or a blocked prompt, which the model never answers, makes none.
+ */
+export function placeRecord(id: string, state: State, sink: Sink, step?: 'call' | 'answer'): Place {
+  const { turn, timeMs } = state;
+  if (turn?.open) {
+    const mayBeLast = step === 'answer' && !turn.clientId;
+    turn.lastRecordMs = timeMs;
+    if (step) turn.answered = mayBeLast;
+    if (step === 'call') turn.toolCalls++;
+    if (turn.drafts === 0 || step === 'call' || mayBeLast)
+      reportTurn(turn, 'open', mayBeLast ? recordedDurationMs(turn, state) : null, state, sink);
+  }
+  return { id, timeMs, turnId: turn?.drafts ? turn.id : undefined, seq: ++state.seq };
+}
+
+function recordedDurationMs(turn: Turn, state: State): number | null {
+  return state.header.bare ? null : Math.max(0, turn.lastRecordMs - turn.timeMs);
+}
+
+function reportTurn(turn: Turn, outcome: Outcome, durationMs: number | null, state: State, sink: Sink): void {
+  const fields = { outcome, durationMs, toolCalls: turn.toolCalls, model: state.model ?? null };
+  const draft = amendmentAt(state, turn, 'turn', fields, turn.drafts++, false);
+  draft.lapse = turn.answered ? 'completed' : 'interrupted';
+  sink.record(draft);
+}

@@ -1,0 +1,74 @@
+/** One usage record per response, from `token_usage_record` where a file has them and else from `token_count`. */
+import type { Sink } from '../drafts.ts';
+import type { LineProblem } from '../format.ts';
+import { asCount, asObject, asString, type JsonObject } from '../json.ts';
+import { amendmentAt, asName, draftAt, idFromKey, idFromPosition, type State } from './state.ts';
+import { placeRecord } from './turns.ts';
+
+export function readUsageRecord(record: JsonObject, state: State, sink: Sink): LineProblem | undefined {
+  if ((asName(record.thread_id) ?? state.threadId) !== state.threadId) return;
+  const usage = asObject(record.usage);
+  if (!usage) return { skipped: 'usage record without counts' };
+  state.hasUsageRecords = true;
+  // After a model switch, 0.177 names the new model for the compaction that it sent to the old one.
+  const model = state.awaitsContext ? undefined : asName(record.model);
+  return report(usage, asName(record.response_id), model, state, sink);
+}
+
+/** `token_count` repeats, and its total is inherited by forks and restarts on resume. Only a change in it is news. */
+export function readTokenCount(event: JsonObject, state: State, sink: Sink): LineProblem | undefined {
+  const info = state.hasUsageRecords ? undefined : asObject(event.info);
+  const totals = asObject(info?.total_token_usage);
+  if (!totals) return;
+  const total = (asCount(totals.input_tokens) ?? 0) + (asCount(totals.output_tokens) ?? 0);
+  if (total === state.runningTotal) return;
+  state.runningTotal = total;
+  const last = asObject(info?.last_token_usage);
+  // A count with neither input nor output is an estimate of the context's size.
+  if (!last || state.inheriting || state.totalInherited || (!last.input_tokens && !last.output_tokens)) return;
+  return report(last, undefined, undefined, state, sink);
+}
+
+/** Codex says that a response was a compaction only afterwards. */
+export function markCompaction(compacted: JsonObject, state: State, sink: Sink): void {
+  const responseId = asName(compacted.compaction_response_id);
+  // A local summary was written by the latest response. A server-side one has no `token_count`.
+  const id = responseId ? idFromKey(state, 'usage', responseId) : asString(compacted.message) && state.lastUsageId;
+  if (!id) return;
+  const place = { id, timeMs: state.timeMs, turnId: state.turn?.id, seq: state.seq };
+  // In a fork that begins with a compaction, only this line names the model that did it.
+  const model = asName(asObject(asObject(compacted.resume_metadata)?.previous_turn_settings)?.model) ?? null;
+  sink.record(amendmentAt(state, place, 'usage', { purpose: 'compaction', model }, 1));
+}
+
+function report(
+  usage: JsonObject,
+  responseId: string | undefined,
+  model: string | undefined,
+  state: State,
+  sink: Sink,
+): LineProblem | undefined {
+  const input = asCount(usage.input_tokens);
+  const output = asCount(usage.output_tokens);
+  if (input === undefined || output === undefined) return { skipped: 'invalid token counts' };
+  const cacheRead = asCount(usage.cached_input_tokens) ?? 0;
+  const cacheWrite = asCount(usage.cache_write_input_tokens) ?? 0;
+  state.lastUsageId = responseId ? idFromKey(state, 'usage', responseId) : idFromPosition(state, 'usage');
+  sink.record(
+    draftAt(state, placeRecord(state.lastUsageId, state, sink), 'usage', {
+      responseId: responseId ?? null,
+      provider: state.provider ?? null,
+      model: model ?? state.model ?? null,
+      purpose: 'response',
+      input: Math.max(0, input - cacheRead - cacheWrite),
+      output,
+      cacheRead,
+      cacheWrite,
+      cacheWrite1h: null,
+      reasoning: asCount(usage.reasoning_output_tokens) ?? null,
+      speed: null,
+      serviceTier: state.serviceTier ?? null,
+      webSearches: null,
+    }),
+  );
+}
