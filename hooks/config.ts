@@ -1,0 +1,21 @@
+/** Config as a hook sees it: unvalidated, because a fault elsewhere in the file must not turn a guard off. */
+import { asObject, parseObject, type JsonObject } from '../parsers/json.ts';
+import { configPath } from './contract/paths.ts';
+import { hookSettings, type HookSettings } from './contract/settings.ts';
+import { readText } from './files.ts';
+
+export interface HookConfig {
+  hooks: HookSettings;
+  /** The whole of it, for a duty that depends on another section. */
+  file: JsonObject;
+}
+
+export function hookConfig(config: unknown): HookConfig {
+  const file = asObject(config) ?? {};
+  return { hooks: hookSettings(file['hooks']), file };
+}
+
+export function readHookConfig(home: string): HookConfig {
+  const text = process.env['SESSIONTAIL_CONFIG_JSON'] || readText(configPath(home));
+  return hookConfig(text && parseObject(text.trimStart()));
+}

@@ -1,0 +1,27 @@
+/** The `hooks` section of config. docs/hooks.md describes each key. */
+
+export const CLIENTS = ['claude-code', 'codex', 'cursor', 'generic'] as const;
+export type Client = (typeof CLIENTS)[number];
+
+export const DEFAULT_HOOK_SETTINGS = {
+  primer: true,
+  primerTokens: 1200,
+  startDaemon: true,
+  blockSecrets: true,
+  guardCredentials: true,
+  nudges: true,
+  desktopNotifications: false,
+  recall: false,
+  testGate: false,
+};
+export type HookSettings = typeof DEFAULT_HOOK_SETTINGS;
+
+export const MIN_PRIMER_TOKENS = 200;
+
+/** Takes the section unchecked. A value of the wrong type counts as absent, so a bad config leaves the guards on. */
+export function hookSettings(section: unknown): HookSettings {
+  const settings: Record<string, unknown> = { ...DEFAULT_HOOK_SETTINGS };
+  for (const [key, value] of Object.entries(section ?? {}))
+    if (Object.hasOwn(settings, key) && typeof value === typeof settings[key]) settings[key] = value;
+  return settings as HookSettings;
+}

@@ -1,0 +1,49 @@
+/** What a hook may ask the daemon: one line of JSON each way, once per event. */
+import { basename, dirname } from 'node:path';
+import type { Quote } from './prepared.ts';
+import type { Client } from './settings.ts';
+
+/** Each topic's question and answer. The daemon's table of answers has one entry for each. */
+export interface Topics {
+  recall: { question: { prompt: string }; answer: Quote[] };
+  /** The code that the session edited after it last ran a test. */
+  untestedEdits: { question: Record<string, never>; answer: { paths: string[]; lastEditId: string } };
+}
+
+export type Topic = keyof Topics;
+export type Questions = { [T in Topic]?: Topics[T]['question'] };
+/** A topic is absent when the daemon has nothing to say, does not know it, or ran out of time. */
+export type Answers = { [T in Topic]?: Topics[T]['answer'] };
+
+export interface Asker {
+  client: Client;
+  sessionId: string | null;
+  subagentId?: string;
+  cwd: string;
+  transcriptPath?: string;
+}
+
+export interface SocketRequest {
+  asker: Asker;
+  /** The daemon replies with the `Answers` that it has within this time. */
+  waitMs: number;
+  questions: Questions;
+}
+
+export const MAX_MESSAGE_BYTES = 1 << 20;
+const MAX_ADDRESS_BYTES = 100;
+
+/**
+ * Runs `use` with an address for the socket at `path`. An address is cut at 104 bytes on macOS and 108 on Linux,
+ * so a longer one is given relative to its folder. `use` must bind, connect or close before it returns.
+ */
+export function withAddress<Result>(path: string, use: (address: string) => Result): Result {
+  if (Buffer.byteLength(path) <= MAX_ADDRESS_BYTES) return use(path);
+  const before = process.cwd();
+  process.chdir(dirname(path));
+  try {
+    return use(`./${basename(path)}`);
+  } finally {
+    process.chdir(before);
+  }
+}

@@ -1,0 +1,37 @@
+/**
+ * A client may start several copies of the hook for one event: from a plugin and from settings, or, in Cursor, from
+ * its own hooks and from Claude Code's. Exactly one of them injects, asks and records.
+ */
+import { join } from 'node:path';
+import { digest } from './contract/digest.ts';
+import { sessionFolder } from './contract/paths.ts';
+import type { HookEvent } from './event.ts';
+import { appendState, readState } from './state.ts';
+
+const WINDOW_MS = 60_000;
+
+/**
+ * Each copy appends a line naming the wiring that started it. A wiring's nth firing acts unless another wiring got to
+ * its nth first, so an event that really happens twice is served twice, however the copies interleave.
+ */
+export function isFirstCopy(event: HookEvent, home: string): boolean {
+  const { env } = process;
+  const pluginRoot = env['CLAUDE_PLUGIN_ROOT'] ?? env['PLUGIN_ROOT'] ?? env['CURSOR_PLUGIN_ROOT'];
+  const wiring = digest([...process.argv.slice(1), pluginRoot].join('\0'));
+  const occasion = [event.kind, event.source, event.turnId, event.subagentId, event.tool?.callId];
+  const path = join(sessionFolder(home, event.sessionId), `fired-${digest(occasion.join('\0'))}`);
+  const nowMs = Date.now();
+  const own = `${wiring} ${nowMs} ${process.pid}`;
+  try {
+    appendState(home, path, own);
+  } catch {
+    return true;
+  }
+  const counts = new Map<string, number>();
+  for (const line of (readState(home, path) ?? '').split('\n')) {
+    if (line === own) break;
+    const [name = '', timeMs] = line.split(' ');
+    if (nowMs - Number(timeMs) < WINDOW_MS) counts.set(name, (counts.get(name) ?? 0) + 1);
+  }
+  return Math.max(0, ...counts.values()) <= (counts.get(wiring) ?? 0);
+}

@@ -1,0 +1,70 @@
+/** Where credentials are kept. A place is known by its path's ending, so any user's home on any system matches. */
+import { posix } from 'node:path';
+import { userHome } from '../../contract/paths.ts';
+
+export type Credential = 'ssh-key' | 'cloud-credentials' | 'keychain' | 'browser-store';
+
+const MAX_PATH_CHARS = 4096;
+const HOME = /^(?:~|\$\{?(?:env:)?(?:home|userprofile)\}?|%userprofile%)(?=\/|$)/i;
+const APP_DATA = /^(?:\$\{?(?:env:)?|%)(local)?appdata[}%]?(?=\/|$)/i;
+
+/** Cheap enough to run on every word, and true for every path that a rule below matches. */
+const WORTH_A_LOOK =
+  /ssh|aws|gcloud|azure|key|kwallet|microsoft|chrom|brave|vivaldi|opera|arc\/|firefox|safari|cookies/;
+
+const NOT_A_KEY =
+  /\.pub$|\.sock$|^(?:config|conf\.d|known_hosts|authorized_keys|allowed_signers|environment$|rc$|sockets|agent)/;
+
+const BROWSER_PROFILES = new RegExp(
+  '/(?:\\.config|application support|appdata/(?:local|roaming)|\\.mozilla|snap/[^/]+/common)/' +
+    '(?:google[/-]chrome[^/]*|chromium|bravesoftware|microsoft[ /-]edge[^/]*|vivaldi|(?:com\\.)?opera(?: ?software[^/]*)?|' +
+    'arc/user data|(?:mozilla/)?firefox)(/.*)?$',
+);
+const BROWSER_STORE = /\/(?:cookies|login data|web data|local state|logins\.json|key[34]\.db)[^/]*$|\/[^/]*[*?][^/]*$/;
+/** A profile, or a folder above one: copying it takes the stores along. */
+const PROFILE_FOLDER =
+  /^(?:\/brave-browser)?(?:\/user data|\/profiles)?(?:\/default|\/profile \d+|\/\w+\.default[\w-]*)?(?:\/network)?$/;
+
+/** A folder counts as what it holds, and so does a wildcard in it. */
+const PLACES: [Credential, RegExp][] = [
+  ['ssh-key', /\/etc\/ssh\/ssh_host_\w+_key$/],
+  ['cloud-credentials', /\/\.aws(?:$|\/(?:cred[^/]*$|\*|(?:sso|cli|login)(?:$|\/cache)))/],
+  [
+    'cloud-credentials',
+    /\/(?:\.config|roaming)\/gcloud(?:$|\/(?:\*|credentials\.db|access_tokens\.db|application_default_cred|legacy_cred))/,
+  ],
+  ['cloud-credentials', /\/\.azure\/(?:accesstokens\.json|msal_token_cache|service_principal_entries)/],
+  [
+    'keychain',
+    /(?<!\/system)\/library\/keychains(?:$|\/(?!system\.keychain$))|\/\.local\/share\/(?:keyrings|kwalletd)(?:$|\/)/,
+  ],
+  ['keychain', /\/appdata\/(?:local|roaming)\/microsoft\/(?:credentials|vault|protect)(?:$|\/)/],
+  ['browser-store', /\/library\/cookies(?:$|\/)|\/cookies\.binarycookies$/],
+];
+
+/** An absolute path with forward slashes, and with the usual spellings of the home expanded. */
+export function locate(path: string, cwd: string): string {
+  if (path.length > MAX_PATH_CHARS) return '';
+  let plain = path.replaceAll('\\', '/').replace(/^file:\/\//, '');
+  if (/^[~$%]/.test(plain)) {
+    plain = plain
+      .replace(APP_DATA, (_, local) => `~/AppData/${local ? 'Local' : 'Roaming'}`)
+      .replace(HOME, () => userHome().replaceAll('\\', '/'));
+  }
+  const absolute = /^(?:[a-z]:)?\//i.test(plain) ? plain : `${cwd.replaceAll('\\', '/')}/${plain}`;
+  return posix.normalize(absolute).replace(/(?<=.)\/$/, '');
+}
+
+/** Takes a path from `locate`. Case is ignored, as it is by the file systems of macOS and Windows. */
+export function credentialAt(located: string): Credential | undefined {
+  const path = located.toLowerCase();
+  if (!WORTH_A_LOOK.test(path)) return undefined;
+  const inSsh = /\/\.ssh(?:$|\/(.*))/.exec(path);
+  if (inSsh) return NOT_A_KEY.test(inSsh[1] ?? '') ? undefined : 'ssh-key';
+  const inBrowser = BROWSER_PROFILES.exec(path);
+  if (inBrowser) {
+    const rest = inBrowser[1] ?? '';
+    return BROWSER_STORE.test(rest) || PROFILE_FOLDER.test(rest) ? 'browser-store' : undefined;
+  }
+  return PLACES.find(([, pattern]) => pattern.test(path))?.[0];
+}

@@ -1,0 +1,45 @@
+/** The primer's other half: starts the daemon if it is down, and tells the user once a day if something is stuck. */
+import { join } from 'node:path';
+import { parseObject } from '../../parsers/json.ts';
+import { healthPath, sessionFolder, startAttemptPath } from '../contract/paths.ts';
+import { HEALTH_INTERVAL_MS, type Health } from '../contract/prepared.ts';
+import type { Duty } from '../duty.ts';
+import { notifyDesktop, startDaemon } from '../launch.ts';
+import { expireState, isDue, readState } from '../state.ts';
+
+const START_INTERVAL_MS = 30_000;
+
+export const daemonCheck: Duty = {
+  name: 'startDaemon',
+  triggers: ({ hooks }) => (hooks.primer ? [{ event: 'sessionStart' }] : []),
+
+  decide({ client }, { home, config }) {
+    const problems = runningDaemon(home)?.problems ?? revive(home, config.hooks.startDaemon);
+    // Cursor shows nothing that a hook returns at session start.
+    const canTell = client !== 'cursor' || config.hooks.desktopNotifications;
+    if (problems.length === 0 || !canTell || !isDue(home, join(sessionFolder(home, null), 'told-stuck')))
+      return undefined;
+    const tellUser = `sessiontail: ${problems.join(' ')} Run \`sessiontail doctor\`.`;
+    if (client === 'cursor') notifyDesktop(home, tellUser);
+    return { tellUser };
+  },
+};
+
+/** The age limit covers a pid that now belongs to another program. Starting a second daemon does no harm. */
+function runningDaemon(home: string): Health | undefined {
+  const health = parseObject(readState(home, healthPath(home), 3 * HEALTH_INTERVAL_MS) ?? '{}') as Health | undefined;
+  try {
+    return health?.pid && process.kill(health.pid, 0) ? health : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+function revive(home: string, mayStart: boolean): string[] {
+  const failedBefore = readState(home, startAttemptPath(home), Infinity) !== undefined;
+  const starts = mayStart && isDue(home, startAttemptPath(home), START_INTERVAL_MS);
+  if (starts) startDaemon(home);
+  // A running daemon does this itself.
+  if (isDue(home, join(sessionFolder(home, null), 'expired'))) expireState(home);
+  return starts && failedBefore ? ['The daemon did not start, so nothing is being captured.'] : [];
+}

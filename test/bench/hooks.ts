@@ -1,0 +1,64 @@
+// Each default hook against an empty Node start, interleaved so that the machine's load falls on all alike.
+import { spawnSync } from 'node:child_process';
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join, resolve } from 'node:path';
+import { healthPath, primerPath } from '../../hooks/contract/paths.ts';
+import { writeState } from '../../hooks/state.ts';
+
+const ROUNDS = 101;
+const PROMPT = 'The cart total in src/cart.js ignores quantity, and the token check in auth.ts fails. Fix both.';
+
+/** Run from the project's root, after a build. */
+export async function benchHooks(): Promise<void> {
+  const user = mkdtempSync(join(tmpdir(), 'st-bench-'));
+  try {
+    const cases = prepare(user);
+    for (let round = 0; round < ROUNDS; round++) {
+      for (const { name, args, payload, prints, timesMs } of cases) {
+        const input = JSON.stringify({ session_id: `session-${round}`, cwd: join(user, 'shop'), ...payload });
+        const startMs = performance.now();
+        const { status, stdout } = spawnSync(process.execPath, args, { input, env: { HOME: user, USERPROFILE: user } });
+        timesMs.push(performance.now() - startMs);
+        if (status !== 0 || (prints ? !stdout.includes(prints) : stdout.length > 0))
+          throw new Error(`${name} exited ${status} and printed: ${stdout}`);
+      }
+    }
+    const medians = cases.map(({ timesMs }) => timesMs.sort((a, b) => a - b)[ROUNDS >> 1]);
+    console.log(`Hooks, median of ${ROUNDS} runs, and its ratio to an empty Node start`);
+    for (const [at, { name }] of cases.entries())
+      console.log(
+        `  ${name.padEnd(28)} ${medians[at].toFixed(1).padStart(6)} ms  ${(medians[at] / medians[0]).toFixed(2)}×`,
+      );
+  } finally {
+    rmSync(user, { recursive: true, force: true });
+  }
+}
+
+/** The files that a running daemon leaves, so that the primer has its full work to do. */
+function prepare(user) {
+  const home = join(user, '.sessiontail');
+  mkdirSync(join(user, 'shop/.git'), { recursive: true });
+  writeFileSync(join(user, 'shop/.git/HEAD'), 'ref: refs/heads/branch-0\n');
+  writeFileSync(join(user, 'shop/.git/config'), '[remote "origin"]\n\turl = git@example.com:acme/shop.git\n');
+  writeFileSync(join(user, 'empty.cjs'), '');
+  const quote = { writer: 'codex', text: `${PROMPT}\n`.repeat(12), recordId: 'id' };
+  const briefs = Array.from({ length: 20 }, (_, n) => ({
+    ...quote,
+    sessionId: `s${n}`,
+    branch: `branch-${n}`,
+    timeMs: 0,
+  }));
+  writeState(home, primerPath(home, 'acme/shop'), JSON.stringify({ briefs, notes: [quote, quote] }));
+  writeState(home, healthPath(home), JSON.stringify({ pid: process.pid, problems: [] }));
+
+  const args = [resolve('dist/sessiontail-hook.cjs'), 'claude-code'];
+  const tool = (tool_name, tool_input) => ({ hook_event_name: 'PreToolUse', tool_name, tool_input });
+  return [
+    { name: 'empty Node start', args: [join(user, 'empty.cjs')] },
+    { name: 'session start, with a brief', args, payload: { hook_event_name: 'SessionStart' }, prints: PROMPT },
+    { name: 'prompt', args, payload: { hook_event_name: 'UserPromptSubmit', prompt: PROMPT } },
+    { name: 'file read', args, payload: tool('Read', { file_path: 'src/cart.js' }) },
+    { name: 'shell command', args, payload: tool('Bash', { command: 'cd src && npm test -- "cart" 2>&1 | tail -20' }) },
+  ].map((entry) => ({ ...entry, timesMs: [] }));
+}
