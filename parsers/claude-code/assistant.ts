@@ -2,6 +2,7 @@
 import { asString, type JsonObject } from '../json.ts';
 import type { Outcome } from '../records.ts';
 import { blocksOf, textOf } from './content.ts';
+import { emit } from './emit.ts';
 import { confirm, lineRecordId, nextStamp, Tier, type Entry } from './ownership.ts';
 import { readResult } from './results.ts';
 import { asName, type Turn } from './state.ts';
@@ -41,7 +42,8 @@ function advance(entry: Entry, turn: Turn, message: JsonObject, hasText: boolean
   const last = calls > 0 || stopReason === 'tool_use' ? 'call' : hasText ? 'answer' : 'thinking';
   const outcome = outcomeOf(stopReason, last);
   const changed = calls > 0 || last === 'answer' || turn.last === 'answer' || outcome !== turn.outcome || !turn.model;
-  step(turn, last, timeMs);
+  // A reply under another session than its prompt has the time of a resume.
+  step(turn, last, owner.thread.sessionId === turn.stamp.thread.sessionId ? timeMs : 0);
   turn.outcome = outcome;
   turn.toolCalls += calls;
   turn.model = owner.model ?? null;
@@ -62,7 +64,7 @@ function readSynthetic(entry: Entry, text: string): void {
   if (line.isApiErrorMessage === true || text.startsWith('API Error')) {
     const { turn } = lane;
     if (turn?.sealed !== false) return;
-    // The client may recover, for one by compacting, so the turn is not sealed.
+    // The client may still recover, such as by compacting, so the turn is not sealed.
     step(turn, 'thinking', timeMs);
     turn.outcome = 'failed';
     emitTurn(turn, sink);
@@ -72,5 +74,5 @@ function readSynthetic(entry: Entry, text: string): void {
 function emitReply(entry: Entry, text: string): void {
   if (text.trim() === '' || text === '(no content)') return;
   const id = lineRecordId(entry, 'message');
-  entry.sink.record({ ...nextStamp(entry), id, kind: 'message', fields: { role: 'assistant', text } });
+  emit(entry.sink, nextStamp(entry), id, 'message', { role: 'assistant', text });
 }

@@ -26,7 +26,8 @@ export function withoutReminders(text: string): string {
   for (let start = text.indexOf(REMINDER_START); start !== -1; start = text.indexOf(REMINDER_START, from)) {
     const end = text.indexOf(REMINDER_END, start);
     if (end === -1) break;
-    kept += text.slice(from, start);
+    // Text can mention the opening tag before a real reminder.
+    kept += text.slice(from, text.lastIndexOf(REMINDER_START, end));
     from = end + REMINDER_END.length;
   }
   return from === 0 ? text : (kept + text.slice(from)).trimEnd();

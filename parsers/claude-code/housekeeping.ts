@@ -2,20 +2,19 @@
 import { asObject, type JsonObject } from '../json.ts';
 import { SYNTHETIC_MODEL } from './assistant.ts';
 import { textOf } from './content.ts';
-import { Tier, type Entry } from './ownership.ts';
+import { unclaimed, type Entry } from './ownership.ts';
 import { asName } from './state.ts';
 import { readUsage } from './usage.ts';
 
+/** These files can repeat the session's own responses, so they claim nothing. */
 export function readHousekeeping(entry: Entry): void {
   const { line, lane } = entry;
   const message = asObject(line.message);
   const attachment = asObject(line.attachment);
-  // These files can repeat the session's own responses.
-  entry.tier = Tier.attributed;
   if (attachment?.type === 'model_call') readModelCall(entry, attachment);
   else if (line.type === 'user') lane.compacting ||= textOf(message?.content).includes('create a detailed summary');
   else if (line.type === 'assistant' && message && message.model !== SYNTHETIC_MODEL)
-    readUsage(entry, message, lane.compacting ? 'compaction' : 'response');
+    readUsage(entry, message, lane.compacting ? 'compaction' : 'response', unclaimed);
 }
 
 /** In `calls.jsonl.record`, one line holds what was sent and a later one what came back. */
@@ -25,5 +24,5 @@ function readModelCall(entry: Entry, { sent, came, source }: JsonObject): void {
   const reply = asObject(came);
   if (!reply) return;
   const message = { id: reply.requestId, model: reply.model ?? owner.model, usage: reply.usage };
-  readUsage(entry, message, source === 'compact' ? 'compaction' : 'response');
+  readUsage(entry, message, source === 'compact' ? 'compaction' : 'response', unclaimed);
 }

@@ -45,7 +45,9 @@ function parse(line: JsonObject, state: State, sink: Sink, file: FileContext): L
 
   const writtenMs = asTimeMs(line.timestamp);
   const timeMs = writtenMs ?? state.latestMs ?? file.modifiedMs;
-  state.firstMs ??= writtenMs;
+  // Client 1.0 reuses one caveat line, with its first time, in sessions that start days later.
+  const dated = type !== 'user' || line.isMeta !== true;
+  if (dated) state.firstMs ??= writtenMs;
   if (writtenMs !== undefined) state.latestMs = Math.max(state.latestMs ?? 0, writtenMs);
   if (!conversation) {
     readBookkeeping(line, state, sink, timeMs);
@@ -56,7 +58,7 @@ function parse(line: JsonObject, state: State, sink: Sink, file: FileContext): L
   if (!sessionId) return { skipped: 'no session id' };
   state.cwd ??= asName(line.cwd, 4096);
   const entry = place(line, sessionId, laneOf(line, state), state, sink, timeMs, writtenMs === undefined || undefined);
-  markActive(entry);
+  if (dated) markActive(entry);
   if (!isHousekeeping(state.agentId ?? asName(line.agentId))) return readConversation(entry, type);
   readHousekeeping(entry);
   return;

@@ -3,6 +3,7 @@ import type { Sink, Thread } from '../drafts.ts';
 import { recordId } from '../ids.ts';
 import { asObject, type JsonObject } from '../json.ts';
 import type { Kind } from '../records.ts';
+import { amend } from './emit.ts';
 import { AGENT, asName, remember, type Lane, type Owner, type Stamp, type State } from './state.ts';
 
 /** Grounds for a claim, best first. */
@@ -15,7 +16,7 @@ export const Tier = {
   unconfirmed: 2,
   /** Between a copied response and the next response. */
   afterCopy: 3,
-  /** Amends a record without saying whose it is. */
+  /** Says nothing about whose the record is. */
   none: 4,
 } as const;
 
@@ -94,17 +95,27 @@ export function nextStamp(entry: Entry, turnId = entry.lane.turn?.id): Stamp {
     timeInferred: entry.timeInferred,
     turnId,
     seq: entry.lane.seq++,
-    // The client writes `HEAD` for a detached head, and outside any repository.
-    branch: line.gitBranch === 'HEAD' ? undefined : asName(line.gitBranch),
+    branch: branchOf(line),
     cwd: line.cwd === state.cwd ? undefined : asName(line.cwd, 4096),
     claim: claimOf(entry.tier, entry, state),
   };
 }
 
-/** An envelope that loses to any other, for amending a record that another line made. */
+/** An envelope outside the lane's order, which loses to any other. */
 export function unclaimed(entry: Entry): Stamp {
-  const { owner, timeMs, timeInferred, state } = entry;
-  return { thread: owner.thread, timeMs, timeInferred, claim: claimOf(Tier.none, entry, state) };
+  const { line, owner, timeMs, timeInferred, state } = entry;
+  return {
+    thread: owner.thread,
+    timeMs,
+    timeInferred,
+    branch: branchOf(line),
+    claim: claimOf(Tier.none, entry, state),
+  };
+}
+
+/** The client writes `HEAD` for a detached head, and outside any repository. */
+function branchOf(line: JsonObject): string | undefined {
+  return line.gitBranch === 'HEAD' ? undefined : asName(line.gitBranch);
 }
 
 /** The id of a record that is named after its line, or after its position if the line has no uuid. */
@@ -132,6 +143,6 @@ export function confirm(entry: Entry): void {
     const confirmed = { ...stamp, thread: owner.thread, claim: claimOf(entry.tier, stamp, state) };
     if (lane.turn?.id === id) lane.turn.stamp = confirmed;
     if (copied) sink.active(owner.thread, stamp.timeMs);
-    sink.record({ ...confirmed, id, kind, partial: true, progress: -1, fields: {} });
+    amend(sink, confirmed, id, kind, {});
   }
 }

@@ -25,7 +25,7 @@ export function classify(marks: JsonObject, blocks: JsonObject[]): Input {
     .map((block) => unwrap(blockText(block) ?? ''))
     .filter(Boolean)
     .join('\n');
-  if (marks.isCompactSummary === true) return { kind: 'summary', text };
+  if (marks.isCompactSummary === true) return { kind: 'summary', text: withoutReminders(text) };
   if (marks.isMeta === true || marks.sourceToolUseID || text.trim() === '') return { kind: 'context' };
 
   const origin = asString(asObject(marks.origin)?.kind) ?? 'human';

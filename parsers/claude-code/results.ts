@@ -4,6 +4,7 @@ import { recordId } from '../ids.ts';
 import { asArray, asCount, asObject, asString, isObject, type JsonObject } from '../json.ts';
 import type { CallStatus, ObservationFields } from '../records.ts';
 import { blocksOf, textOf, withoutEncodedFiles, withoutReminders } from './content.ts';
+import { amend } from './emit.ts';
 import { Tier, unclaimed, type Entry } from './ownership.ts';
 import { AGENT, asName, type Call } from './state.ts';
 import { link } from './subagents.ts';
@@ -11,8 +12,8 @@ import { step } from './turns.ts';
 
 type Fields = Partial<ObservationFields>;
 
-/** Accounts of a result, from least to most trusted. */
-const Progress = { callUnknown: 1, untimed: 2, copied: 3, own: 4 } as const;
+/** Accounts of a result, from least to most trusted. Among equals the earliest wins. */
+const Progress = { untimed: 2 ** 49, copied: 2 ** 50, own: 2 ** 51 } as const;
 
 export function readResult(entry: Entry, block: JsonObject): void {
   const { line, state, sink, lane, timeMs } = entry;
@@ -27,14 +28,13 @@ export function readResult(entry: Entry, block: JsonObject): void {
   if (!call) {
     // The text could be a file's body or a plan, so only the status is safe to keep.
     const id = recordId(AGENT, 'observation', callId);
-    const progress = Progress.callUnknown;
-    return sink.record({ ...unclaimed(entry), id, kind: 'observation', partial: true, progress, fields: { status } });
+    return amend(sink, unclaimed(entry), id, 'observation', { status }, { progress: 1 });
   }
 
   // A resume writes the result of a killed call long after it, and an old copy gives the call a new time.
   const timed = line.toolCallEnded !== 'end_unknown' && timeMs >= call.stamp.timeMs;
-  const elapsedMs = timed && !entry.timeInferred && !call.stamp.timeInferred ? timeMs - call.stamp.timeMs : null;
-  const fields: Fields = { status, output: text, durationMs: asCount(details.durationMs) ?? elapsedMs };
+  const elapsedMs = timed && !entry.timeInferred && !call.stamp.timeInferred ? timeMs - call.stamp.timeMs : 0;
+  const fields: Fields = { status, output: text, durationMs: asCount(details.durationMs) ?? (elapsedMs || null) };
   if (call.expects === 'plan') {
     fields.output = null;
     const plan = asString(details.plan) ?? editedText(details);
@@ -46,8 +46,8 @@ export function readResult(entry: Entry, block: JsonObject): void {
   if (call.action === 'agent') settleSubagent(entry, call, details);
   fields.output &&= withoutEncodedFiles(fields.output);
 
-  const progress = !timed ? Progress.untimed : entry.tier === Tier.own ? Progress.own : Progress.copied;
-  sink.record({ ...call.stamp, id: call.id, kind: 'observation', partial: true, writtenMs: timeMs, progress, fields });
+  const trust = !timed ? Progress.untimed : entry.tier === Tier.own ? Progress.own : Progress.copied;
+  amend(sink, call.stamp, call.id, 'observation', fields, { writtenMs: timeMs, progress: trust - timeMs });
   if (timed && lane.turn?.outcome === 'open') step(lane.turn, 'result', timeMs);
 }
 

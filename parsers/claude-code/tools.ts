@@ -4,6 +4,7 @@ import { recordId } from '../ids.ts';
 import { asArray, asObject, asString, isObject, stringify, type JsonObject } from '../json.ts';
 import type { Action, ObservationFields, Todo } from '../records.ts';
 import { withoutEncodedFiles } from './content.ts';
+import { emit } from './emit.ts';
 import { lineRecordId, nextStamp, type Entry } from './ownership.ts';
 import { AGENT, asName, remember, type Call } from './state.ts';
 import { taskHash } from './subagents.ts';
@@ -56,7 +57,7 @@ export function readCall(entry: Entry, block: JsonObject): boolean {
     if (tool === 'TaskCreate') expects = 'task';
     else if (command && producesGitFacts(command)) expects = 'git';
   }
-  sink.record({ ...stamp, id, kind: 'observation', fields });
+  emit(sink, stamp, id, 'observation', fields);
 
   if (callId) {
     const task = fields.action === 'agent' ? asString(args.prompt) : undefined;

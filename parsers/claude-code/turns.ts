@@ -1,6 +1,7 @@
 /** A lane's current turn. No one line marks the end of a turn in every client, so several signs close it. */
 import type { Sink } from '../drafts.ts';
 import type { Outcome } from '../records.ts';
+import { emit } from './emit.ts';
 import { awaitOwner, lineRecordId, nextStamp, Tier, type Entry } from './ownership.ts';
 import type { Lane, Turn } from './state.ts';
 
@@ -47,17 +48,20 @@ function lapseOf(turn: Turn): Outcome {
 }
 
 export function emitTurn(turn: Turn, sink: Sink): void {
-  const { id, stamp, outcome, steps, toolCalls, model, lastMs } = turn;
-  const elapsedMs = lastMs - stamp.timeMs;
-  sink.record({
-    ...stamp,
-    id,
-    kind: 'turn',
-    writtenMs: lastMs,
-    // A copy can give replies new times. So a known copy's steps count for less than any step of the original,
-    // and of two accounts with as many steps the shorter wins.
-    progress: (steps + 1 / (2 + elapsedMs)) / (turn.copied ? 2 ** 20 : 1),
-    lapse: lapseOf(turn),
-    fields: { outcome, durationMs: elapsedMs === 0 || stamp.timeInferred ? null : elapsedMs, toolCalls, model },
-  });
+  const { id, stamp, outcome, toolCalls, model, lastMs } = turn;
+  const durationMs = stamp.timeInferred ? null : lastMs - stamp.timeMs || null;
+  const extras = { writtenMs: lastMs, progress: progressOf(turn), lapse: lapseOf(turn) };
+  emit(sink, stamp, id, 'turn', { outcome, durationMs, toolCalls, model }, extras);
+}
+
+const LAST_SECOND = 2 ** 32;
+const STEPS_SPAN = 2 ** 20;
+
+/**
+ * Client 1.0 gives copied lines the time of the resume, which spoils durations. So the account that starts
+ * earliest wins, a marked copy counts as starting later, and only then do steps decide.
+ */
+function progressOf({ stamp, copied, steps }: Turn): number {
+  const startSecond = stamp.timeInferred ? LAST_SECOND : Math.floor(stamp.timeMs / 1000) + Number(copied);
+  return Math.max(0, LAST_SECOND - startSecond) * STEPS_SPAN + steps + 1;
 }

@@ -2,12 +2,13 @@
 import { recordId } from '../ids.ts';
 import { asArray, asCount, asObject, isObject, type JsonObject } from '../json.ts';
 import type { UsageFields } from '../records.ts';
+import { emit } from './emit.ts';
 import { nextStamp, type Entry } from './ownership.ts';
 import { AGENT, asName } from './state.ts';
 
 type Purpose = UsageFields['purpose'];
 
-export function readUsage(entry: Entry, message: JsonObject, purpose: Purpose): void {
+export function readUsage(entry: Entry, message: JsonObject, purpose: Purpose, stampOf = nextStamp): void {
   const { line, lane, sink, timeMs } = entry;
   const usage = asObject(message.usage);
   const responseId = asName(message.id);
@@ -19,20 +20,16 @@ export function readUsage(entry: Entry, message: JsonObject, purpose: Purpose): 
   const counts = `${fields.input} ${fields.output} ${fields.cacheRead} ${fields.cacheWrite} ${iterations.length}`;
   const repeated = lane.response?.id === key ? lane.response : undefined;
   if (repeated?.counts === counts) return;
-  const stamp = repeated?.stamp ?? nextStamp(entry);
+  const stamp = repeated?.stamp ?? stampOf(entry);
   lane.response = { id: key, stamp, counts };
-  sink.record({ ...stamp, id: recordId(AGENT, 'usage', key), kind: 'usage', writtenMs: timeMs, fields });
+  emit(sink, stamp, recordId(AGENT, 'usage', key), 'usage', fields, { writtenMs: timeMs });
 
   // The top-level counts cover the ordinary iterations, but not an advisor's, which ran on another model.
+  if (iterations.length === 0) return;
   const advice = iterations.filter(isObject).filter(({ type }) => type === 'advisor_message');
   for (const [index, advisor] of advice.entries()) {
-    sink.record({
-      ...stamp,
-      id: recordId(AGENT, 'usage', key, 'advisor', index),
-      kind: 'usage',
-      writtenMs: timeMs,
-      fields: usageFields(advisor, responseId, asName(advisor.model), 'advisor'),
-    });
+    const advised = usageFields(advisor, responseId, asName(advisor.model), 'advisor');
+    emit(sink, stamp, recordId(AGENT, 'usage', key, 'advisor', index), 'usage', advised, { writtenMs: timeMs });
   }
 }
 

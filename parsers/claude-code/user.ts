@@ -3,6 +3,7 @@ import { emitPlan } from '../calls.ts';
 import { asString, type JsonObject } from '../json.ts';
 import type { Role } from '../records.ts';
 import { blocksOf } from './content.ts';
+import { emit } from './emit.ts';
 import { awaitOwner, lineRecordId, nextStamp, type Entry } from './ownership.ts';
 import { classify, INTERRUPT_MARKER } from './prompts.ts';
 import { readResult } from './results.ts';
@@ -65,6 +66,6 @@ function emitInput(entry: Entry, role: Role, text: string): void {
   const id = lineRecordId(entry, 'message');
   const stamp = nextStamp(entry);
   // A subagent's file can repeat its parent's prompts, which stay the person's.
-  entry.sink.record({ ...stamp, id, kind: 'message', progress: Number(role === 'user'), fields: { role, text } });
+  emit(entry.sink, stamp, id, 'message', { role, text }, { progress: Number(role === 'user') });
   awaitOwner(entry, id, 'message', stamp);
 }
