@@ -11,15 +11,17 @@ const MAX_PASSES = 4;
 const DOCUMENTATION = /example|placeholder|your[-_]|[-_]here$|x{8}|0{12}/i;
 
 /** Replaces each recognised secret with `[redacted:kind]`. */
-export const redactSecrets: Redact = (text) => {
-  // A replacement changes what its neighbours look like. Repeating until nothing is found makes the result final.
+export const redactSecrets: Redact = (text) => redactFound(text, findSecrets);
+
+/** A replacement changes what its neighbours look like, so this repeats until `find` finds nothing. */
+export function redactFound(text: string, find: (text: string) => Secret[]): string {
   for (let pass = 0; pass < MAX_PASSES; pass++) {
-    const secrets = findSecrets(text);
+    const secrets = find(text);
     if (secrets.length === 0) break;
     text = replaceSecrets(text, secrets);
   }
   return text;
-};
+}
 
 /** Names a cloud key, provider token or private key in `text`, such as "AWS access key". */
 export function findBlockingSecret(text: string): string | null {
@@ -30,7 +32,7 @@ export function findBlockingSecret(text: string): string | null {
 }
 
 /** Secrets that overlap become one marker, of the kind that starts first. */
-export function replaceSecrets(text: string, secrets: Secret[]): string {
+function replaceSecrets(text: string, secrets: Secret[]): string {
   const pieces: string[] = [];
   let done = 0;
   for (const { start, end, kind } of secrets.toSorted((a, b) => a.start - b.start)) {
@@ -41,7 +43,7 @@ export function replaceSecrets(text: string, secrets: Secret[]): string {
   return pieces.join('');
 }
 
-function findSecrets(text: string): Secret[] {
+export function findSecrets(text: string): Secret[] {
   const found: Secret[] = [];
   if (text.length < SHORTEST_MATCH) return found;
   findPrivateKeys(text, found);

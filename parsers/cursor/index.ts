@@ -63,7 +63,6 @@ export const cursor: Format<State> = {
   start: (file) => ({ ...conversationAt(file.path), turns: 0, seq: 0, todos: [] }),
   parse,
   isProvisional: (line) => line.type === 'turn_ended',
-  resumeCommand: (sessionId) => `cursor-agent --resume ${sessionId}`,
 };
 
 function parse(line: JsonObject, state: State, sink: Sink, file: FileContext): LineProblem | undefined {

@@ -114,7 +114,7 @@ function passwordPattern({ name, lead, operator }: Assignment): RegExp {
 
 const NOT_A_VALUE =
   /^(?:null|nil|none|undefined|true|false|yes|no|on|off|str|string|text|bytes|int|number|bool|boolean|any|unknown|never|object|required|optional|await|new|async|function|lambda|self|this|value|write|read|inherit|include|omit|same-origin|password|secret|token)[,;.)]*$/i;
-const PATH = /^(?:~|\.{1,2})?\/[a-z.][\w.-]*(?:\/|$)|^[A-Z]:\\|^\w+:\/\//;
+const PATH = /^(?:~|\.{1,2})\/|^\/[A-Za-z.][a-z._-]*(?:\/|$)|^[A-Z]:\\|^\w+:\/\//;
 const VARIABLE_NAME = /^[A-Z]+(?:_[A-Z\d]+)+$/;
 /** A call, an index, a generic type, a member, or a name that goes on as code does. */
 const EXPRESSION =
@@ -122,6 +122,8 @@ const EXPRESSION =
 const IDENTIFIER = /^[&*@:]?[A-Za-z_$]+[?!]?[,;:.)\]}]*$/;
 /** Lexers have tokens too. Under these names, a quoted value needs no digit. */
 const SURE_TOKEN_NAME = /key$|(?:api|access|auth|refresh|bearer|session|secret|private|bot|hub|lab)[_-]?token$/i;
+const PLAIN_WORD =
+  /^[a-z]+$|^[A-Z][A-Za-z]+$(?<!Str|String|Bytes|Type|Field|Input|Hash|Key|Secret|Password|Config|Options|Schema|Ref|Value)/;
 const LINE_END = /[ \t]{0,8}(?:$|[\r\n#"]|\\[nr"])/y;
 
 function isSecret(value: Value, evidence: Evidence, assignment: Assignment, text: string): boolean {
@@ -129,10 +131,14 @@ function isSecret(value: Value, evidence: Evidence, assignment: Assignment, text
   if (head.length < 3 || isStandIn(head) || NOT_A_VALUE.test(head) || VARIABLE_NAME.test(head)) return false;
   const random = head.length >= 12 && looksRandom(head) && !/[\s(]/.test(head);
   if (PATH.test(head) && (!random || head.includes('://') || evidence === 'random')) return false;
-  if (value.quoted ? isProse(head, assignment) : isCode(head, random)) return false;
-  if (random || evidence === 'random') return random;
   const { name, lead, operator } = assignment;
-  const isSetting = operator === '=' && (isEnvironmentName(name) || name.startsWith('-') || /[?&;]/.test(lead));
+  const isSetting =
+    operator === '=' &&
+    (isEnvironmentName(name) || name.startsWith('-') || (/[?&;]/.test(lead) && !name.includes('.')));
+  // Keyword arguments look like settings too, but their expressions are plain names.
+  const mayBeCode = !isSetting || /^[a-z_.]+(?:[([]|\.[A-Za-z_]+[,)]?$)|^\(/.test(head);
+  if (value.quoted ? isProse(head, assignment) : mayBeCode && isCode(head, random)) return false;
+  if (random || evidence === 'random') return random;
   if (evidence === 'token') {
     if (/\s/.test(head) || /^[\d.,_]*$/.test(head)) return false;
     if (isSetting || (value.quoted && SURE_TOKEN_NAME.test(name))) return head.length >= 6;
@@ -141,7 +147,7 @@ function isSecret(value: Value, evidence: Evidence, assignment: Assignment, text
   if (operator === ':' && !value.quoted && !/\d/.test(head)) return false;
   if (value.quoted || isSetting || !IDENTIFIER.test(head)) return true;
   // A plain word is a password in YAML or a properties file, and a variable or a type in code.
-  if (!/^[a-z]+$/.test(head) || name.toLowerCase().endsWith(head)) return false;
+  if (!PLAIN_WORD.test(head) || name.toLowerCase().endsWith(head.toLowerCase())) return false;
   return operator === '=' || (operator.startsWith(':') && matchFrom(LINE_END, text, value.end) !== null);
 }
 

@@ -8,8 +8,9 @@ const MARKER =
   /----[- ](?:BEGIN|END) [A-Z\d ]{0,30}PRIVATE KEY(?: BLOCK)?[- ]----|Private-Lines: \d{1,4}|Private-MAC: [\da-f]{0,64}/g;
 const LINE_START = /[A-Za-z\d+/]{20}/g;
 const LINE_REST = /[A-Za-z\d+/=]*/y;
+/** The short line that ends a body: after a line break and any prefix, or after a space if it is no plain word. */
 const LAST_LINE =
-  /(?:\r?\n|(?:\\{1,4}r)?\\{1,4}n)(?: {0,8}\d{1,7}[\t→:])?[-+> \t]{0,16}[A-Za-z\d+/]{2,76}={0,2}(?=$|[\r\n\\"'])/y;
+  /(?:(?:\r?\n|(?:\\{1,4}r)?\\{1,4}n)(?: {0,8}\d{1,7}[\t→:]|[^\s\\]{1,200}[:-]\d{1,7}[:-])?[-+> \t]{0,16}| (?![A-Z]?[a-z]{1,76}\b))[A-Za-z\d+/]{2,76}={0,2}(?=$|[\r\n\\"'])/y;
 const ONLY_BASE64 = /^[A-Za-z\d+/=\s\\.]*$/;
 
 /** Room for encryption headers, or for the path that grep puts before each line. */

@@ -61,7 +61,7 @@ const SHAPES: Shape[] = [
   // How OpenSSH, PKCS #1, PKCS #8 and SEC 1 bodies start, for a key that has lost both markers.
   {
     name: PRIVATE_KEY,
-    head: /b3BlbnNzaC1rZXktdjE|MII[\w+/]{3}IBA(?:AKC|DANBgkq)|MHcCAQEEI|MIGHAgEAMBMG|MC4CAQAwBQYDK2V/,
+    head: /b3BlbnNzaC1rZXktdjE|MII[\w+/]{3}IBA(?:AK[BC]|DANBgkq)|MHcCAQEEI|MIGHAgEAMBMG|MC4CAQAwBQYDK2V/,
   },
   // A whole PEM file in base64, as Kubernetes keeps it.
   { name: PRIVATE_KEY, head: /LS0tLS1CRUdJTiB(?:SU0EgUFJJVkFU|QUklWQVRF|FQyBQUklWQVRF|PUEVOU1NIIFBS)/ },
