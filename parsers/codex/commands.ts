@@ -44,8 +44,8 @@ export function resolvePath(directory: string | undefined, path: string): string
   return parts.join(separator);
 }
 
-/** Items give their directory as a `file://` URL, and the events before them as a path. */
-export function directoryOf(location: string | undefined): string | undefined {
+/** Items give locations as `file://` URLs, and legacy events as paths. */
+export function localPath(location: string | undefined): string | undefined {
   if (!location?.startsWith('file://')) return location;
   try {
     return decodeURIComponent(location.slice('file://'.length)).replace(/^\/(?=[A-Za-z]:)/, '');

@@ -71,8 +71,10 @@ const readItem = byType(
       if (item.kind === 'started') reportSpawn(item.id, item.agent_thread_id, state, sink);
     },
   },
-  `Reasoning WebSearch ContextCompaction HookPrompt CollabAgentToolCall DynamicToolCall ImageView ImageGeneration`,
+  `Reasoning WebSearch ContextCompaction HookPrompt CollabAgentToolCall DynamicToolCall ImageGeneration`,
 );
+
+const WORK_ITEMS = new Set<unknown>(['CommandExecution', 'FileChange', 'McpToolCall', 'ImageView']);
 
 const readWorkEvent: Reader = (event, state, sink) => readWork(event, undefined, state, sink);
 
@@ -87,8 +89,7 @@ const readEvent = byType(
     agent_message: (event, state, sink) => readAnswer(event.message, state, sink),
     item_completed(event, state, sink) {
       const item = asObject(event.item) ?? {};
-      const isWork = item.type === 'CommandExecution' || item.type === 'FileChange' || item.type === 'McpToolCall';
-      return isWork ? readWork(item, event.started_at_ms, state, sink) : readItem(item, state, sink);
+      return WORK_ITEMS.has(item.type) ? readWork(item, event.started_at_ms, state, sink) : readItem(item, state, sink);
     },
     exec_command_end: readWorkEvent,
     patch_apply_end: readWorkEvent,

@@ -3,7 +3,7 @@ import { gitFacts, IMAGE_PLACEHOLDER, producesGitFacts } from '../calls.ts';
 import type { Sink } from '../drafts.ts';
 import { asArray, asObject, asString, asTimeMs, type JsonObject, parseObject, stringify } from '../json.ts';
 import type { ObservationFields } from '../records.ts';
-import { directoryOf, resolvePath } from './commands.ts';
+import { localPath, resolvePath } from './commands.ts';
 import { withoutImages } from './content.ts';
 import { reportPlan } from './messages.ts';
 import { readChanges } from './patches.ts';
@@ -78,14 +78,14 @@ function finishForgotten(callId: string, result: Result, state: State, sink: Sin
   sink.record(amendmentAt(state, place, 'observation', fields, PROGRESS.running));
 }
 
-/** Takes a finished command, file change or MCP call: a direct call's result, or something that a script ran. */
+/** Takes a finished command, file change, MCP call or image view: a direct call's result, or something that a script ran. */
 export function readWork(work: JsonObject, startedMs: unknown, state: State, sink: Sink): void {
   const callId = asName(work.call_id) ?? asName(work.id);
   if (!callId || state.reviewStarts !== undefined) return;
   const call = state.calls.findLast((held) => held.callId === callId);
-  if (call && !call.settled) {
+  if (call && !call.settled && work.type !== 'ImageView') {
     call.settled = true;
-    finish(call, readItemResult(work), PROGRESS.finished, state, sink, call.holdsPlan ? undefined : parsedRead(work));
+    finish(call, readItemResult(work), PROGRESS.finished, state, sink, call.holdsPlan ? undefined : learnedFrom(work));
   } else if (!call && callId.startsWith('exec-')) readNested(work, callId, asTimeMs(startedMs), state, sink);
 }
 
@@ -106,10 +106,19 @@ function readNested(work: JsonObject, callId: string, startedMs: number | undefi
 
 function describeWork(work: JsonObject, cwd: string | undefined): Request {
   if (work.changes) return describeEdit(readChanges(work.changes));
-  if (work.command) return describeShell('exec_command', work.command, directoryOf(asString(work.cwd)) ?? cwd);
+  if (work.command) return describeShell('exec_command', work.command, localPath(asString(work.cwd)) ?? cwd);
+  if (work.type === 'ImageView') return describeTool('view_image', { path: localPath(asString(work.path)) }, '', cwd);
   const { server, tool, arguments: args } = asObject(work.invocation) ?? work;
   const name = `mcp__${asName(server) ?? ''}__${asName(tool) ?? ''}`;
   return describeTool(name, asObject(args) ?? {}, stringify(args), cwd);
+}
+
+/** What an item knows and its call did not: the file that a command read, or the length of a deleted file. */
+function learnedFrom(work: JsonObject): Partial<ObservationFields> | undefined {
+  const deletes = Object.values(asObject(work.changes) ?? {}).some((change) => asObject(change)?.type === 'delete');
+  if (deletes) return { linesRemoved: readChanges(work.changes).linesRemoved };
+  const paths = parsedRead(work);
+  return paths && { paths };
 }
 
 /** The file, if Codex itself took the command for a read of one. */
@@ -117,12 +126,18 @@ function parsedRead(work: JsonObject): string[] | undefined {
   const steps = asArray(work.parsed_cmd);
   const step = steps.length === 1 ? asObject(steps[0]) : undefined;
   const path = step?.type === 'read' ? asString(step.path) : undefined;
-  return path ? [resolvePath(directoryOf(asString(work.cwd)), path)] : undefined;
+  return path ? [resolvePath(localPath(asString(work.cwd)), path)] : undefined;
 }
 
-function finish(call: Call, result: Result, progress: number, state: State, sink: Sink, paths?: string[]): void {
-  const fields = resultFields(result, call);
-  if (paths) fields.paths = paths;
+function finish(
+  call: Call,
+  result: Result,
+  progress: number,
+  state: State,
+  sink: Sink,
+  more?: Partial<ObservationFields>,
+): void {
+  const fields = Object.assign(resultFields(result, call), more);
   sink.record(amendmentAt(state, call, 'observation', fields, progress));
 }
 

@@ -64,7 +64,7 @@ export function rollout(...lines) {
   let ms = START_MS;
   return {
     path: '',
-    lines: lines.flat().flatMap((entry) => {
+    lines: lines.flat(Infinity).flatMap((entry) => {
       ms += typeof entry === 'number' ? entry : 10;
       return typeof entry === 'number' ? [] : [{ timestamp: new Date(ms).toISOString(), ...entry }];
     }),
