@@ -2,7 +2,7 @@
 import { asTimeMs } from '../json.ts';
 
 export interface Prompt {
-  /** Empty if the line holds only Cursor's own text. */
+  /** Empty if the line holds nothing that a person typed. */
   text: string;
   timeMs?: number;
 }
@@ -12,6 +12,8 @@ const CLOSE = '</user_query>';
 const TIMESTAMP = /<timestamp>([^<]{1,100})<\/timestamp>/;
 /** Cursor's own tags have an underscore, which tells them from markup that someone pasted. */
 const LEADING_TAG = /\s*<(timestamp|rules|[a-z]{1,20}(?:_[a-z]{1,20}){1,5})(?: [^<>]{0,200})?>/y;
+/** Cursor submits a stop hook's answer as the next prompt. Ours start with our name or our fence. */
+const FOLLOW_UP = /^(?:\[sessiontail\]|<sessiontail-data )/;
 
 export function readPrompt(line: string): Prompt {
   const start = endOfContext(line);
@@ -21,7 +23,8 @@ export function readPrompt(line: string): Prompt {
   const end = isWrapped && close > open ? close : line.length;
   const from = isWrapped ? open + OPEN.length : start;
   const stamp = TIMESTAMP.exec(line.slice(0, from)) ?? TIMESTAMP.exec(line.slice(end));
-  return { text: line.slice(from, end).trim(), timeMs: stamp ? parseTimestamp(stamp[1]!) : undefined };
+  const text = line.slice(from, end).trim();
+  return { text: FOLLOW_UP.test(text) ? '' : text, timeMs: stamp ? parseTimestamp(stamp[1]!) : undefined };
 }
 
 /** Steps over whole elements, since an attached file can itself hold a `<user_query>` tag. */

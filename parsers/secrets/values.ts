@@ -34,7 +34,7 @@ function closingQuote(text: string, start: number, escapes: number, quote: strin
 }
 
 const REFERENCE =
-  /^(?:\$[{(]|\$(?:env:)?(?:[A-Z_][A-Z\d_]*|[a-z_][A-Za-z_]*|\d)(?![\w$!@#])|[#%]?[{<[][\w .:/|'"-]*(?:[\]}>,([]|$)|%(?:[sdvq](?!\w)|\(|\w+%$))|\$\{|\{\{/;
+  /^(?:\$[{(]|\$(?:env:)?(?:[A-Z_][A-Z\d_]*|[a-z_][A-Za-z_]*|\d)(?![\w$!@#])|\{[\w.]+![rs]\}|[#%]?[{<[][\w .:/|'"-]*(?:[\]}>,([]|$)|%(?:[sdvq](?!\w)|\(|\w+%$))|\$\{|\{\{/;
 const MASK = /^(?:[*•.…xX#_?-]*$|your[-_ ]|redacted$)|\[redacted|\.\.\.$|…$|\*\*\*/i;
 
 /** True for what stands in for a secret: a variable, a template slot, a mask or one of our markers. */

@@ -164,6 +164,7 @@ test('a user message is only what was typed', () => {
       '<attached_files>a <user_query>no</user_query></attached_files>\n<user_query>fix </user_query> it</user_query>',
     ),
     raw('<system_notification>The build finished.</system_notification>'),
+    user('[sessiontail] Run the tests before stopping.'),
     raw('<div>why is this red?</div>'),
   ]);
   expect(pluck(of('message'), 'text')).toEqual(['fix </user_query> it', '<div>why is this red?</div>']);

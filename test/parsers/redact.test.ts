@@ -108,6 +108,7 @@ const ORDINARY = [
   'password: SecretStr\n',
   'password: Optional[str] = None',
   'self.password = password',
+  'print(f"password={password!r}")',
   'connect(password=password, token=token)',
   'password = input("Password: ") + "x"',
   'if (password === "") return;',
