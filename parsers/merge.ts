@@ -8,7 +8,9 @@ import type { UsageFields } from './records.ts';
 /** Returns `held` amended by `draft`. Both have the same id. */
 export function merge(held: Draft, draft: Draft): Draft {
   const owner = outranks(draft, held) ? draft : held;
-  const advances = (draft.progress ?? 0) >= (held.progress ?? 0);
+  const lead = (draft.progress ?? 0) - (held.progress ?? 0);
+  // A reread must not reopen what idleness closed.
+  const advances = lead > 0 || (lead === 0 && (held.partial === true || isOpen(held) || !isOpen(draft)));
   const content = advances ? draft : held;
   return {
     id: held.id,
@@ -27,6 +29,19 @@ export function merge(held: Draft, draft: Draft): Draft {
   } as Draft;
 }
 
+/** True for a turn that has not ended, and a call that has no result. */
+export function isOpen(draft: Draft): boolean {
+  if (draft.kind === 'turn') return draft.fields.outcome === 'open';
+  return draft.kind === 'observation' && draft.fields.status === 'pending';
+}
+
+/** What an open record becomes when its session goes quiet. Later lines can still amend it. */
+export function lapsed(draft: Draft): Draft {
+  if (!isOpen(draft)) return draft;
+  const closing = draft.kind === 'turn' ? { outcome: draft.lapse ?? 'interrupted' } : { status: 'unknown' };
+  return { ...draft, fields: { ...draft.fields, ...closing } } as Draft;
+}
+
 function mergeFields(held: Draft, draft: Draft, advances: boolean): Draft['fields'] {
   if (held.kind === 'usage' && draft.kind === 'usage') return mergeUsage(held.fields, draft.fields);
   // Sharing is the user's decision, and outlasts revisions of the text.
@@ -42,6 +57,8 @@ function mergeUsage(held: Partial<UsageFields>, draft: Partial<UsageFields>): Pa
     const known = merged[name];
     merged[name] = typeof known === 'number' && typeof value === 'number' ? Math.max(known, value) : (known ?? value);
   }
+  // A client can say on a later line that a response was a compaction.
+  if (draft.purpose === 'compaction') merged['purpose'] = draft.purpose;
   return merged;
 }
 

@@ -103,7 +103,8 @@ export interface BriefFields {
   status: Outcome | null;
   filesEdited: string[];
   openTodos: string[];
-  lastFailure: { tool: string; input: string | null; output: string | null; time: string } | null;
+  /** `resolved` means that the same call later succeeded. */
+  lastFailure: { tool: string; input: string | null; output: string | null; time: string; resolved: boolean } | null;
   commits: Commit[];
   summary: string | null;
   mcpCalls: Record<string, number>;
