@@ -59,6 +59,8 @@ export interface Duty {
   guard?: true;
   /** Empty when the duty is switched off, or cannot work in this client. Decides what `install` registers. */
   triggers(config: HookConfig, client: Client): Trigger[];
+  /** A quick look that spares the hook all further work when the duty has nothing to do. */
+  applies?(event: HookEvent, context: Context): boolean;
   /** The questions of all duties travel to the daemon together. A guard cannot ask. */
   ask?(event: HookEvent, context: Context): Questions | undefined;
   decide(event: HookEvent, context: Context, answers: Answers): Decision | undefined | Promise<Decision | undefined>;

@@ -18,8 +18,10 @@ interface Firing {
 export async function runDuties(duties: Duty[], event: HookEvent, context: Context): Promise<Answer> {
   const firings = duties.flatMap((duty): Firing[] => {
     const trigger = duty.triggers(context.config, event.client).find((trigger) => fires(trigger, event));
-    return trigger ? [{ duty, deadlineMs: trigger.deadlineMs ?? DEFAULT_DEADLINE_MS }] : [];
+    if (!trigger || attempt(() => duty.applies?.(event, context)) === false) return [];
+    return [{ duty, deadlineMs: trigger.deadlineMs ?? DEFAULT_DEADLINE_MS }];
   });
+  if (firings.length === 0) return {};
   const guards = firings.filter(({ duty }) => duty.guard);
   const others = firings.filter(({ duty }) => !duty.guard);
 
@@ -50,13 +52,9 @@ async function askAll(firings: Firing[], event: HookEvent, context: Context): Pr
   const questions: Questions = {};
   let waitMs = 0;
   for (const { duty, deadlineMs } of firings) {
-    try {
-      const asked = duty.ask?.(event, context);
-      if (asked) waitMs = Math.max(waitMs, deadlineMs);
-      Object.assign(questions, asked);
-    } catch {
-      continue;
-    }
+    const asked = attempt(() => duty.ask?.(event, context));
+    if (asked) waitMs = Math.max(waitMs, deadlineMs);
+    Object.assign(questions, asked);
   }
   return waitMs > 0 ? askDaemon(context.home, event, questions, waitMs) : {};
 }
@@ -85,4 +83,12 @@ function within<Result>(limitMs: number, pending: Promise<Result>): Promise<Resu
     const timer = setTimeout(resolve, Math.max(1, limitMs), undefined);
     pending.then(resolve, reject).finally(() => clearTimeout(timer));
   });
+}
+
+function attempt<Result>(work: () => Result): Result | undefined {
+  try {
+    return work();
+  } catch {
+    return undefined;
+  }
 }

@@ -1,27 +1,31 @@
 /** A hook records what it did by appending to a log that the daemon tails. It never opens the store. */
 import { asArray } from '../parsers/json.ts';
+import type { SignalLine } from '../parsers/signals/index.ts';
 import { signalsPath } from './contract/paths.ts';
-import type { Context, Detail } from './duty.ts';
+import type { Context } from './duty.ts';
 import type { HookEvent } from './event.ts';
 import { appendState } from './state.ts';
 
-export interface Signal {
-  signal: 'injected' | 'blocked' | 'outcome';
-  detail: Detail;
-}
+export type Signal = Pick<SignalLine, 'signal' | 'detail'>;
 
 const PATTERN_TIMEOUT_MS = 100;
 
 export async function writeSignals(signals: Signal[], event: HookEvent, { home, config }: Context): Promise<void> {
-  const { redactSecrets } = await import('../parsers/redact.ts');
-  const cwd = mayMatch(asArray(config.file['redact']), event.cwd) ? undefined : redactSecrets(event.cwd);
+  const cwd = await redactedFolder(event.cwd, asArray(config.file['redact']));
   const { client: agent, sessionId, subagentId } = event;
   const timeMs = Date.now();
   const lines = signals.map((signal) => {
     const id = `${timeMs.toString(36)}-${process.pid.toString(36)}-${Math.random().toString(36).slice(2)}`;
-    return JSON.stringify({ id, timeMs, agent, sessionId, subagentId, cwd, ...signal });
+    return JSON.stringify({ id, timeMs, agent, sessionId, subagentId, cwd, ...signal } satisfies SignalLine);
   });
   appendState(home, signalsPath(home, sessionId), lines.join('\n'));
+}
+
+/** The daemon needs the folder to apply `exclude`. Without it, a signal is placed by its session. */
+async function redactedFolder(cwd: string, patterns: unknown[]): Promise<string | undefined> {
+  if (mayMatch(patterns, cwd)) return undefined;
+  // A secret in a path is a long name or follows a separator. Other paths spare the hook from loading the redactor.
+  return /[\w.-]{20}|[=@ ]|..:/.test(cwd) ? (await import('../parsers/redact.ts')).redactSecrets(cwd) : cwd;
 }
 
 /**

@@ -4,7 +4,7 @@ import { asString } from '../../parsers/json.ts';
 import type { Duty } from '../duty.ts';
 import type { ToolCall } from '../event.ts';
 import { credentialInCommand } from './credentials/commands.ts';
-import { credentialAt, locate, type Credential } from './credentials/places.ts';
+import { credentialAt, hintsAtCredential, locate, type Credential } from './credentials/places.ts';
 
 const ADVICE: Record<Credential, string> = {
   'ssh-key': 'an SSH private key. Let ssh or git use the key themselves; public keys (*.pub) can be read.',
@@ -33,7 +33,9 @@ export const credentialGuard: Duty = {
 
 function credentialInCall({ name, command, paths, input, action }: ToolCall, cwd: string): Credential | undefined {
   if (command !== undefined) {
-    const folder = locate(asString(input['workdir']) ?? asString(input['working_directory']) ?? '.', cwd);
+    const workdir = asString(input['workdir']) ?? asString(input['working_directory']) ?? '.';
+    if (!hintsAtCredential(`${cwd} ${workdir} ${command} ${command.replace(/['"`\\]/g, '')}`)) return undefined;
+    const folder = locate(workdir, cwd);
     // On Windows, Codex and Cursor run PowerShell under their usual tool names.
     const powerShell = name === 'PowerShell' || process.platform === 'win32';
     return (

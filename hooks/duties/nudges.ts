@@ -15,14 +15,13 @@ export const nudges: Duty = {
   // Cursor shows nothing that a hook returns for a prompt that it lets through.
   triggers: ({ hooks }, client) =>
     hooks.nudges && (client !== 'cursor' || hooks.desktopNotifications) ? [{ event: 'prompt' }] : [],
+  applies: ({ prompt, subagentId, sessionId }, { home }) =>
+    prompt !== undefined && !subagentId && waiting(home, sessionId).length > 0,
 
   decide(event, { home }) {
-    if (event.prompt === undefined || event.sessionId === null || event.subagentId) return undefined;
-    const folder = sessionFolder(home, event.sessionId);
-    const quotes = listState(home, folder)
-      .filter((name) => name.startsWith(NUDGE_PREFIX))
+    const quotes = waiting(home, event.sessionId)
       .slice(0, NUDGES_PER_PROMPT)
-      .flatMap((name) => (parseObject(takeState(home, join(folder, name)) ?? '') as Quote | undefined) ?? []);
+      .flatMap((path) => (parseObject(takeState(home, path) ?? '') as Quote | undefined) ?? []);
     if (quotes.length === 0) return undefined;
     // The daemon redacted this text, and it is this session's own.
     const detail = { nudges: quotes.map(({ writer, text }) => ({ writer, text })) };
@@ -32,3 +31,8 @@ export const nudges: Duty = {
     return { outcome: { shownOn: 'desktop', ...detail } };
   },
 };
+
+function waiting(home: string, sessionId: string | null): string[] {
+  const folder = sessionFolder(home, sessionId);
+  return listState(home, folder).flatMap((name) => (name.startsWith(NUDGE_PREFIX) ? join(folder, name) : []));
+}

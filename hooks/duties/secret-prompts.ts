@@ -5,9 +5,10 @@ export const secretPrompts: Duty = {
   name: 'blockSecrets',
   guard: true,
   triggers: ({ hooks }) => (hooks.blockSecrets ? [{ event: 'prompt' }] : []),
+  // Each such secret runs for 20 characters without a space. Most prompts do not, and skip loading the patterns.
+  applies: ({ prompt = '' }) => /\S{20}/.test(prompt),
 
   async decide({ prompt }) {
-    // Imported here so that tool calls do not pay for building its patterns.
     const { findBlockingSecret } = await import('../../parsers/redact.ts');
     const kind = prompt && findBlockingSecret(prompt);
     if (!kind) return undefined;

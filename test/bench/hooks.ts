@@ -8,6 +8,7 @@ import { writeState } from '../../hooks/state.ts';
 
 const ROUNDS = 101;
 const PROMPT = 'The cart total in src/cart.js ignores quantity, and the token check in auth.ts fails. Fix both.';
+const URL = 'https://example.com/acme/shop/issues/1234';
 
 /** Run from the project's root, after a build. */
 export async function benchHooks(): Promise<void> {
@@ -58,6 +59,11 @@ function prepare(user) {
     { name: 'empty Node start', args: [join(user, 'empty.cjs')] },
     { name: 'session start, with a brief', args, payload: { hook_event_name: 'SessionStart' }, prints: PROMPT },
     { name: 'prompt', args, payload: { hook_event_name: 'UserPromptSubmit', prompt: PROMPT } },
+    {
+      name: 'prompt, scanned in full',
+      args,
+      payload: { hook_event_name: 'UserPromptSubmit', prompt: `${PROMPT} ${URL}` },
+    },
     { name: 'file read', args, payload: tool('Read', { file_path: 'src/cart.js' }) },
     { name: 'shell command', args, payload: tool('Bash', { command: 'cd src && npm test -- "cart" 2>&1 | tail -20' }) },
   ].map((entry) => ({ ...entry, timesMs: [] }));

@@ -162,6 +162,6 @@ describe('at session start', () => {
     for (const name of Object.keys(overrides)) expect(started.env).not.toHaveProperty(name);
 
     utimesSync(startAttemptPath(home), 1, 1);
-    expect((await hook('claude-code', start())).systemMessage).toContain('The daemon did not start');
+    expect((await hook('claude-code', start(), { script })).systemMessage).toContain('The daemon did not start');
   });
 });

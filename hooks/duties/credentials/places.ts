@@ -8,9 +8,11 @@ const MAX_PATH_CHARS = 4096;
 const HOME = /^(?:~|\$\{?(?:env:)?(?:home|userprofile)\}?|%userprofile%)(?=\/|$)/i;
 const APP_DATA = /^(?:\$\{?(?:env:)?|%)(local)?appdata[}%]?(?=\/|$)/i;
 
-/** Cheap enough to run on every word, and true for every path that a rule below matches. */
-const WORTH_A_LOOK =
-  /ssh|aws|gcloud|azure|key|kwallet|microsoft|chrom|brave|vivaldi|opera|arc\/|firefox|safari|cookies/;
+/** Every place below, and every command that prints a credential, holds one of these. */
+const HINTS = (
+  'ssh aws gcloud azure access-token accesstoken security secret-tool keychain keyring kwallet credential vault ' +
+  'microsoft chrom brave vivaldi opera firefox cookies'
+).split(' ');
 
 const NOT_A_KEY =
   /\.pub$|\.sock$|^(?:config|conf\.d|known_hosts|authorized_keys|allowed_signers|environment$|rc$|sockets|agent)/;
@@ -18,7 +20,7 @@ const NOT_A_KEY =
 const BROWSER_PROFILES = new RegExp(
   '/(?:\\.config|application support|appdata/(?:local|roaming)|\\.mozilla|snap/[^/]+/common)/' +
     '(?:google[/-]chrome[^/]*|chromium|bravesoftware|microsoft[ /-]edge[^/]*|vivaldi|(?:com\\.)?opera(?: ?software[^/]*)?|' +
-    'arc/user data|(?:mozilla/)?firefox)(/.*)?$',
+    '(?:mozilla/)?firefox)(/.*)?$',
 );
 const BROWSER_STORE = /\/(?:cookies|login data|web data|local state|logins\.json|key[34]\.db)[^/]*$|\/[^/]*[*?][^/]*$/;
 /** A profile, or a folder above one: copying it takes the stores along. */
@@ -42,6 +44,12 @@ const PLACES: [Credential, RegExp][] = [
   ['browser-store', /\/library\/cookies(?:$|\/)|\/cookies\.binarycookies$/],
 ];
 
+/** False for nearly all ordinary work, which then costs no parsing and compiles no pattern. */
+export function hintsAtCredential(text: string): boolean {
+  const lower = text.toLowerCase();
+  return HINTS.some((hint) => lower.includes(hint));
+}
+
 /** An absolute path with forward slashes, and with the usual spellings of the home expanded. */
 export function locate(path: string, cwd: string): string {
   if (path.length > MAX_PATH_CHARS) return '';
@@ -58,7 +66,7 @@ export function locate(path: string, cwd: string): string {
 /** Takes a path from `locate`. Case is ignored, as it is by the file systems of macOS and Windows. */
 export function credentialAt(located: string): Credential | undefined {
   const path = located.toLowerCase();
-  if (!WORTH_A_LOOK.test(path)) return undefined;
+  if (!hintsAtCredential(path)) return undefined;
   const inSsh = /\/\.ssh(?:$|\/(.*))/.exec(path);
   if (inSsh) return NOT_A_KEY.test(inSsh[1] ?? '') ? undefined : 'ssh-key';
   const inBrowser = BROWSER_PROFILES.exec(path);
