@@ -82,8 +82,20 @@ const AWS_PAIR_DISTANCE = 200;
 const SHORTEST_TOKEN = 20;
 const IS_TOKEN_CHARACTER = new Uint8Array(128).map((_, code) => Number(/[\w.-]/.test(String.fromCharCode(code))));
 
-/** Every token holds a run of 20 token characters. Probing backwards from where one would end skips most text. */
+/** How the base64 shapes start whose first 20 characters can hold a `+` or `/`, and so make no run. */
+const BASE64_START = /[MIF](?:II...IBA|HcCAQEE|QoJb3Jp|woGZXIv)/g;
+const SHORTEST_BASE64 = 60;
+
 export function findTokens(text: string, found: Secret[]): void {
+  searchRuns(text, found);
+  if (text.length < SHORTEST_BASE64) return;
+  for (let match = matchFrom(BASE64_START, text, 0); match;) {
+    match = matchFrom(BASE64_START, text, readToken(text, match.index, found));
+  }
+}
+
+/** A token holds a run of 20 token characters. Probing backwards from where one would end skips most text. */
+function searchRuns(text: string, found: Secret[]): void {
   let start = 0;
   while (start + SHORTEST_TOKEN <= text.length) {
     let at = start + SHORTEST_TOKEN - 1;
@@ -109,14 +121,14 @@ function searchRun(text: string, runStart: number, runEnd: number, found: Secret
   let done = runStart;
   for (let match = matchFrom(BEFORE_HEAD, run, 0); match; match = matchFrom(BEFORE_HEAD, run, done - runStart)) {
     const start = runStart + match.index + match[0].length;
-    done = matchFrom(BOUNDARY, text, start) ? readToken(text, start, found) : start + 1;
+    done = readToken(text, start, found);
   }
   return Math.max(done, runEnd);
 }
 
 /** Returns where to go on from. */
 function readToken(text: string, start: number, found: Secret[]): number {
-  const exact = EXACT_HEADS.find(({ head }) => skip(head, text, start) > start);
+  const exact = matchFrom(BOUNDARY, text, start) && EXACT_HEADS.find(({ head }) => skip(head, text, start) > start);
   if (!exact) return start + 1;
   const { name, tail = WORD, ambiguous } = exact.shape;
   if (name === PRIVATE_KEY) {

@@ -1,4 +1,4 @@
-import { createHash, generateKeyPairSync } from 'node:crypto';
+import { createHash } from 'node:crypto';
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
@@ -22,6 +22,7 @@ const RANDOM = noise(24);
 
 const TOKENS = [
   ['AWS access key', AWS_ID],
+  ['AWS session token', 'IQoJb3Jp' + `Z2luX2VjEP//////////w${noise(200)}==`],
   ['Google API key', 'AI' + 'za' + noise(35)],
   ['Google OAuth token', 'ya' + '29.' + noise(80)],
   ['GitHub token', 'gh' + 'p_' + noise(36)],
@@ -169,13 +170,17 @@ describe('tokens', () => {
 });
 
 describe('private keys', () => {
-  const privateKeyEncoding = { type: 'pkcs8', format: 'pem' };
-  const rsa = generateKeyPairSync('rsa', { modulusLength: 1024 }).privateKey;
   const armour = (label, body) => `-----BEGIN ${label}-----\n${body.join('\n')}\n-----END ${label}-----`;
   const KEYS = {
-    'PKCS #1': rsa.export({ type: 'pkcs1', format: 'pem' }),
-    encrypted: rsa.export({ type: 'pkcs1', format: 'pem', cipher: 'aes-128-cbc', passphrase: noise(8) }),
-    Ed25519: generateKeyPairSync('ed25519').privateKey.export(privateKeyEncoding),
+    'PKCS #1': armour('RSA PRIVATE KEY', ['MIIEow' + `IBAAKCAQEA+/${noise(46)}`, noise(64), `${noise(11)}=`]),
+    encrypted: armour('RSA PRIVATE KEY', [
+      'Proc-Type: 4,ENCRYPTED',
+      `DEK-Info: AES-128-CBC,${noise(32, 'hex').toUpperCase()}`,
+      '',
+      noise(64),
+      noise(24),
+    ]),
+    Ed25519: armour('PRIVATE KEY', ['MC4CAQAw' + `BQYDK2VwBCIEI${noise(43)}`]),
     OpenSSH: armour('OPENSSH PRIVATE KEY', [
       'b3BlbnNzaC1r' + 'ZXktdjEAAAAABG5vbmUAAAAEbm9uZQAAAAAAAAAB',
       noise(70),
