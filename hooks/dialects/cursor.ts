@@ -56,7 +56,8 @@ export const cursor: Dialect = {
         return { permission, user_message: refusal ?? userMessage };
       case 'stop':
       case 'subagentStop':
-        return { followup_message: refusal };
+        // Cursor stores a follow-up as the user's prompt. The parser knows ours by this mark.
+        return { followup_message: refusal && `[sessiontail] ${refusal.replace(/^sessiontail: /, '')}` };
       default:
         return { additional_context: context };
     }

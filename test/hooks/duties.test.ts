@@ -68,7 +68,9 @@ test("a stop takes every duty's reason and no context, and compaction is not a s
   const blocked = { decision: 'block', reason: 'One.\n\nTwo.', systemMessage: 'Sent back.' };
   expect(await outputOf('claude-code', sent, ...duties)).toEqual(blocked);
   expect(await outputOf('claude-code', sent, duties[2])).toBeUndefined();
-  expect(await outputOf('cursor', payload('cursor', 'subagentStop'), duties[0])).toEqual({ followup_message: 'One.' });
+  expect(await outputOf('cursor', payload('cursor', 'subagentStop'), duties[0])).toEqual({
+    followup_message: '[sessiontail] One.',
+  });
   expect(DIALECTS['claude-code'].read(payload('claude-code', 'SubagentStop.compaction'))).toBeUndefined();
 });
 
