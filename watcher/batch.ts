@@ -1,0 +1,166 @@
+/** Collects parsers' output until it is committed. This is the door: what must stay out, and every secret, stops here. */
+import { cap, LABEL_CAP, TOOL_CAP } from '../parsers/caps.ts';
+import { clean, type Redact } from '../parsers/clean.ts';
+import type { Draft, Fact, Sink, Thread } from '../parsers/drafts.ts';
+import { merge } from '../parsers/merge.ts';
+import type { Exclusions } from './exclusions.ts';
+import { addFact, type Facts } from './facts.ts';
+import type { Checkpoint } from './store/checkpoints.ts';
+import { threadKey } from './store/threads.ts';
+
+export interface Rules {
+  redact: Redact;
+  /** Takes a directory or, for a transcript that names none, its slug. */
+  isExcluded(directory: string): boolean;
+  exclusions: Exclusions;
+  idleMs: number;
+  endMs: number;
+  /** Leaves out older records. Checkpoints are then not saved, since that would lose them for good. */
+  sinceMs?: number;
+}
+
+export interface ThreadUpdate {
+  thread: Thread;
+  facts: Facts;
+  /** Why nothing of this thread may be kept. */
+  barred: string | undefined;
+}
+
+export interface StagedCheckpoint {
+  checkpoint: Checkpoint;
+  thread: Thread | undefined;
+}
+
+/** What the batch needs to know about the file being read. */
+export interface Origin {
+  modifiedMs: number;
+  directorySlug?: string | null;
+}
+
+export class Batch implements Sink {
+  readonly drafts = new Map<string, Draft>();
+  readonly threads = new Map<string, ThreadUpdate>();
+  readonly checkpoints = new Map<string, StagedCheckpoint>();
+  readonly gonePaths: string[] = [];
+  /** Ids of records that have no time of their own, from files that changed during the current pause. */
+  readonly pausedIds: string[] = [];
+  readonly rules: Rules;
+  readonly nowMs = Date.now();
+  /** The thread that the current file last wrote to. */
+  lastThread: Thread | undefined;
+  /** Why something was last turned away. The reader counts it against the line, and clears it. */
+  withheld: string | undefined;
+  private origin: Origin = { modifiedMs: this.nowMs };
+  private recent: { thread: Thread; update: ThreadUpdate } | undefined;
+  private readonly labels = new Map<string, string>();
+
+  constructor(rules: Rules) {
+    this.rules = rules;
+  }
+
+  beginFile(origin: Origin): void {
+    this.origin = origin;
+    this.lastThread = undefined;
+    this.recent = undefined;
+  }
+
+  record(draft: Draft): void {
+    const update = this.updateFor(draft.thread);
+    const reason = update.barred ?? this.reasonAgainst(draft);
+    if (reason) {
+      this.withheld = reason;
+      return;
+    }
+    this.noteDirectory(update, draft.thread, draft.timeMs);
+    const branch = draft.branch === undefined ? undefined : this.label(draft.branch);
+    const cleaned = {
+      ...draft,
+      thread: update.thread,
+      branch,
+      fields: clean(draft.fields, this.rules.redact),
+    } as Draft;
+    const held = this.drafts.get(draft.id);
+    this.drafts.set(draft.id, held ? merge(held, cleaned) : cleaned);
+  }
+
+  active(thread: Thread, timeMs: number): void {
+    const update = this.admit(thread, timeMs);
+    if (!update) return;
+    const { facts } = update;
+    const plausibleMs = timeMs > this.nowMs + 60_000 ? Math.min(this.origin.modifiedMs, this.nowMs) : timeMs;
+    facts.firstMs = Math.min(facts.firstMs ?? Infinity, timeMs);
+    facts.lastMs = Math.max(facts.lastMs ?? 0, timeMs);
+    facts.activeMs = Math.max(facts.activeMs ?? 0, plausibleMs);
+    this.noteDirectory(update, thread, timeMs);
+  }
+
+  ended(thread: Thread, timeMs: number): void {
+    const facts = this.admit(thread, timeMs)?.facts;
+    if (facts) facts.endedMs = Math.max(facts.endedMs ?? 0, timeMs);
+  }
+
+  fact(thread: Thread, { name, value, timeMs, rank = timeMs }: Fact): void {
+    const update = this.admit(thread, timeMs);
+    if (!update || (name === 'title' && timeMs < this.rules.exclusions.prunedBeforeMs)) return;
+    const isText = name === 'title' || name === 'remoteUrl' || name === 'pullRequest';
+    addFact(update.facts, name, isText ? this.label(value) : cap(value, LABEL_CAP), rank);
+  }
+
+  private admit(thread: Thread, timeMs: number): ThreadUpdate | undefined {
+    const update = this.updateFor(thread);
+    const { exclusions, sinceMs = 0 } = this.rules;
+    return update.barred || timeMs < sinceMs || exclusions.wasPausedAt(timeMs) ? undefined : update;
+  }
+
+  private reasonAgainst(draft: Draft): string | undefined {
+    const { exclusions, isExcluded, sinceMs = 0 } = this.rules;
+    const { kind, timeMs, writtenMs = timeMs } = draft;
+    if (draft.cwd !== undefined && isExcluded(draft.cwd)) return 'excluded';
+    if (timeMs < sinceMs) return 'before --since';
+    if (timeMs < exclusions.prunedBeforeMs && kind !== 'usage' && kind !== 'note') return 'pruned';
+    if (draft.timeInferred && this.origin.modifiedMs >= (exclusions.pausedSinceMs ?? Infinity)) {
+      if (!exclusions.reasonFor(draft.id)) this.pausedIds.push(draft.id);
+      return 'paused';
+    }
+    if (exclusions.wasPausedAt(timeMs) || exclusions.wasPausedAt(writtenMs)) return 'paused';
+    return exclusions.reasonFor(draft.id);
+  }
+
+  private updateFor(thread: Thread): ThreadUpdate {
+    const last = this.recent?.thread;
+    const { agent, sessionId, subagentId, cwd } = thread;
+    if (last?.sessionId === sessionId && last.subagentId === subagentId && last.cwd === cwd && last.agent === agent) {
+      return this.recent!.update;
+    }
+    const name = {
+      agent: cap(agent, LABEL_CAP),
+      sessionId: sessionId && cap(sessionId, LABEL_CAP),
+      subagentId: subagentId && cap(subagentId, LABEL_CAP),
+      cwd: cwd && this.label(cwd, TOOL_CAP),
+    };
+    const directory = cwd ?? this.origin.directorySlug;
+    let update: ThreadUpdate = { thread: name, facts: {}, barred: undefined };
+    if (this.rules.exclusions.isForgotten(name.sessionId)) update.barred = 'forgotten';
+    else if (directory && this.rules.isExcluded(directory)) update.barred = 'excluded';
+    else {
+      const key = threadKey(name);
+      update = this.threads.get(key) ?? update;
+      this.threads.set(key, update);
+      this.lastThread = name;
+    }
+    this.recent = { thread: { agent, sessionId, subagentId, cwd }, update };
+    return update;
+  }
+
+  private noteDirectory({ facts }: ThreadUpdate, { cwd }: Thread, timeMs: number): void {
+    if (cwd && -timeMs >= (facts.named?.cwd?.[0] ?? -Infinity))
+      addFact(facts, 'cwd', this.label(cwd, TOOL_CAP), -timeMs);
+  }
+
+  /** Cleans a string that recurs on most lines. */
+  private label(text: string, limit = LABEL_CAP): string {
+    let cleaned = this.labels.get(text);
+    if (cleaned === undefined) this.labels.set(text, (cleaned = cap(this.rules.redact(text), limit)));
+    return cleaned;
+  }
+}

@@ -1,0 +1,202 @@
+/** Turns a batch into stored records. Records, derived records, queue and checkpoints commit together or not at all. */
+import { clean } from '../parsers/clean.ts';
+import type { Draft, Thread } from '../parsers/drafts.ts';
+import { lapsed, merge } from '../parsers/merge.ts';
+import type { Batch, Rules } from './batch.ts';
+import { addFacts } from './facts.ts';
+import { findCheckout, headOf } from './git.ts';
+import { projectOf, type Project } from './project.ts';
+import { absorb, briefDraft, forgetOwned, sessionDraft, updateState, type LoadedThread } from './sessions.ts';
+import { isBeingRead, markGone, saveCheckpoint } from './store/checkpoints.ts';
+import type { Store } from './store/database.ts';
+import { draftsIn, findStored, openIn, type Stored } from './store/drafts.ts';
+import { loadThread, saveThread, subagentsOf, threadNumber } from './store/threads.ts';
+import { compare, hasMoved, Writer, type Pending } from './writer.ts';
+
+/** How fresh a line must be for the checkout's present branch and commit to count as its own. */
+const SEEN_LIVE_MS = 30_000;
+
+/** One transaction's work. Use it inside `store.transaction`, and end with `finish`. */
+export class Commit {
+  private readonly store: Store;
+  private readonly rules: Rules;
+  private readonly nowMs = Date.now();
+  private readonly writer: Writer;
+  private readonly threads = new Map<number, LoadedThread>();
+  private readonly byName = new Map<Thread, LoadedThread>();
+  private readonly projects = new Map<string, Project>();
+  /** Threads whose directory or remote has changed. */
+  private readonly relocated = new Set<LoadedThread>();
+  /** Sessions whose digest must be rebuilt from their records. */
+  private readonly stale = new Set<LoadedThread>();
+  private drafts: Draft[] = [];
+
+  constructor(store: Store, rules: Rules) {
+    this.store = store;
+    this.rules = rules;
+    this.writer = new Writer(store, this.nowMs);
+  }
+
+  /** Loads a thread and its session. Both are brought up to date by `finish`. */
+  thread(n: number): LoadedThread {
+    let thread = this.threads.get(n);
+    if (!thread) {
+      thread = loadThread(this.store, n);
+      if (thread.session !== n) this.thread(thread.session);
+      this.threads.set(n, thread);
+    }
+    return thread;
+  }
+
+  add(batch: Batch): void {
+    for (const { thread: name, facts } of batch.threads.values()) {
+      const thread = this.named(name);
+      const whereabouts = (): string => `${thread.memory.named?.cwd?.[1]} ${thread.memory.named?.remoteUrl?.[1]}`;
+      const before = whereabouts();
+      addFacts(thread.memory, facts);
+      if (whereabouts() !== before) this.relocated.add(thread);
+      thread.cwd = thread.memory.named?.cwd?.[1] ?? null;
+      if (facts.activeMs === undefined) continue;
+      const session = this.thread(thread.session);
+      for (const each of [thread, session]) each.activeMs = Math.max(each.activeMs ?? 0, facts.activeMs);
+      if (thread !== session)
+        session.memory.subagentsLastMs = Math.max(session.memory.subagentsLastMs ?? 0, facts.lastMs!);
+    }
+    for (const path of batch.gonePaths) {
+      const session = markGone(this.store, path, this.nowMs);
+      if (session !== null) this.thread(session);
+    }
+    for (const { checkpoint, thread } of batch.checkpoints.values()) {
+      if (checkpoint.session !== null) this.thread(checkpoint.session);
+      saveCheckpoint(this.store, thread ? { ...checkpoint, session: this.named(thread).session } : checkpoint);
+    }
+    this.drafts = [...batch.drafts.values()];
+  }
+
+  /** Stores a record whole, in place of any earlier revision. For records that we make, rather than read. */
+  replace(draft: Draft, thread = this.named(draft.thread)): number {
+    return this.writer.write(compare(draft, thread.n, findStored(this.store, [draft.id]).get(draft.id)), thread);
+  }
+
+  rebuild(session: number): void {
+    this.stale.add(this.thread(session));
+  }
+
+  /** Returns the records that got a new revision. */
+  finish(): Draft[] {
+    const ids = this.drafts.map((draft) => draft.id);
+    const stored = findStored(this.store, ids);
+    for (const { thread } of stored.values()) this.thread(thread);
+    // A Map's iteration also visits the subagents that updating a session loads.
+    for (const thread of this.threads.values()) if (thread.n === thread.session) this.updateSession(thread);
+    for (const thread of this.threads.values()) if (thread.n !== thread.session) this.updateSubagent(thread);
+
+    const pending = this.drafts.flatMap((draft) => this.prepare(draft, stored.get(draft.id)) ?? []);
+    // Sessions are written first, so that they are sent ahead of their records.
+    for (const thread of this.threads.values()) if (thread.record === null) this.publishSession(thread);
+    for (const record of pending) this.writer.write(record, this.ownerOf(record.draft, record.stored));
+    for (const thread of this.threads.values()) if (thread.n === thread.session) this.complete(thread);
+    for (const thread of this.threads.values()) {
+      this.publishSession(thread);
+      saveThread(this.store, thread);
+    }
+    this.writer.finish((thread) => this.thread(thread.session));
+    return this.writer.written;
+  }
+
+  private named(name: Thread): LoadedThread {
+    let thread = this.byName.get(name);
+    if (!thread) this.byName.set(name, (thread = this.thread(threadNumber(this.store, name))));
+    return thread;
+  }
+
+  private ownerOf(draft: Draft, stored: Stored | undefined): LoadedThread {
+    return stored?.draft.thread === draft.thread ? this.thread(stored.thread) : this.named(draft.thread);
+  }
+
+  private updateSession(session: LoadedThread): void {
+    const { state } = session;
+    updateState(session, session, this.nowMs, this.rules);
+    session.settled = session.state === 'live' || isBeingRead(this.store, session.n) ? 0 : 1;
+    const moved = this.relocated.has(session) && this.setProject(session, this.locate(session));
+    if (moved || state !== session.state) for (const n of subagentsOf(this.store, session.n)) this.thread(n);
+  }
+
+  private updateSubagent(thread: LoadedThread): void {
+    const session = this.thread(thread.session);
+    updateState(thread, session, this.nowMs, this.rules);
+    if (session.project !== null) this.setProject(thread, session);
+    else if (this.relocated.has(thread)) this.setProject(thread, this.locate(thread));
+  }
+
+  private locate({ cwd, memory }: LoadedThread): Project | null {
+    if (cwd === null) return null;
+    const remoteUrl = memory.named?.remoteUrl?.[1];
+    const key = `${cwd}\n${remoteUrl}`;
+    if (!this.projects.has(key)) this.projects.set(key, clean(projectOf(cwd, remoteUrl), this.rules.redact));
+    return this.projects.get(key)!;
+  }
+
+  private setProject(thread: LoadedThread, place: Pick<LoadedThread, keyof Project> | null): boolean {
+    if (!place) return false;
+    const { project, projectDir, repo } = place;
+    if (thread.project === project && thread.repo === repo && thread.projectDir === projectDir) return false;
+    if (thread.project !== project || thread.repo !== repo) this.writer.reviseThread(thread);
+    Object.assign(thread, { project, projectDir, repo });
+    return true;
+  }
+
+  private prepare(incoming: Draft, stored: Stored | undefined): Pending | undefined {
+    if (stored ? stored.body === null : incoming.partial) return undefined;
+    let draft = stored ? merge(stored.draft, incoming) : this.withLiveHead(incoming);
+    const thread = this.ownerOf(draft, stored);
+    const session = this.thread(thread.session);
+    if (session.settled) draft = lapsed(draft);
+    const pending = compare(draft, thread.n, stored);
+    if (stored && (hasMoved(draft, thread.n, stored) || resultWasCorrected(stored.draft, draft))) {
+      this.rebuild(session.n);
+      this.rebuild(this.thread(stored.thread).session);
+    } else if (pending.changed) absorb(thread, session, draft, !stored);
+    return pending;
+  }
+
+  private withLiveHead(draft: Draft): Draft {
+    const wanted = draft.kind === 'turn' || draft.branch === undefined;
+    if (!wanted || Math.abs(this.nowMs - draft.timeMs) > SEEN_LIVE_MS) return draft;
+    const cwd = draft.cwd ?? draft.thread.cwd;
+    const checkout = cwd === undefined ? null : findCheckout(cwd);
+    const { branch, commit } = checkout
+      ? clean(headOf(checkout), this.rules.redact)
+      : { branch: undefined, commit: '' };
+    const fields = draft.kind === 'turn' && commit ? { ...draft.fields, commit } : draft.fields;
+    return { ...draft, branch: draft.branch ?? branch, fields } as Draft;
+  }
+
+  private complete(session: LoadedThread): void {
+    for (const open of session.settled ? openIn(this.store, session.n) : []) {
+      const thread = this.thread(open.thread);
+      const draft = lapsed(open.draft);
+      this.writer.write(compare(draft, thread.n, open), thread);
+      absorb(thread, session, draft, false);
+    }
+    if (this.stale.has(session)) {
+      for (const n of [session.n, ...subagentsOf(this.store, session.n)]) forgetOwned(this.thread(n));
+      for (const { thread, draft } of draftsIn(this.store, session.n))
+        absorb(this.thread(thread), session, draft, true);
+    }
+    const brief = briefDraft(session, this.rules.exclusions.prunedBeforeMs);
+    if (brief) session.brief = this.replace(brief, session);
+  }
+
+  private publishSession(thread: LoadedThread): void {
+    const draft = sessionDraft(thread);
+    if (draft) thread.record = this.replace(draft, thread);
+  }
+}
+
+/** A digest can take in a result, but cannot take one back. */
+function resultWasCorrected(before: Draft, after: Draft): boolean {
+  if (before.kind !== 'observation' || after.kind !== 'observation') return false;
+  const { status } = before.fields;
+  return (status === 'ok' || status === 'error') && status !== after.fields.status;
+}

@@ -1,0 +1,60 @@
+/** Tells a file's format from its content, for paths that lie under no source. */
+import { closeSync, openSync, readSync } from 'node:fs';
+import type { Format } from '../parsers/format.ts';
+import { FORMATS } from '../parsers/formats.ts';
+import { parseObject } from '../parsers/json.ts';
+import { decode, LF, MAX_FRAME_BYTES } from './lines.ts';
+import { salvage } from './salvage.ts';
+import { decodedChunks, encodingOf } from './stream.ts';
+
+const MAX_LINES = 200;
+
+/** Looks at a stream's first lines as they arrive. */
+export class Detector {
+  /** Everything seen so far. */
+  readonly chunks: Buffer[] = [];
+  format: Format | undefined;
+  private unfinished: Buffer[] = [];
+  private lines = 0;
+  private bytes = 0;
+
+  /** Returns true once the format is known, or there is no point in reading on. */
+  push(chunk: Buffer): boolean {
+    this.chunks.push(chunk);
+    this.bytes += chunk.length;
+    let from = 0;
+    for (
+      let lf = chunk.indexOf(LF);
+      lf !== -1 && !this.format && this.lines < MAX_LINES;
+      lf = chunk.indexOf(LF, from)
+    ) {
+      this.unfinished.push(chunk.subarray(from, lf));
+      this.end();
+      from = lf + 1;
+    }
+    this.unfinished.push(chunk.subarray(from));
+    return this.format !== undefined || this.lines >= MAX_LINES || this.bytes > MAX_FRAME_BYTES;
+  }
+
+  end(): Format | undefined {
+    if (this.format) return this.format;
+    const line = Buffer.concat(this.unfinished.splice(0));
+    const text = decode(line, 0, line.length);
+    if (text.trim()) this.lines++;
+    const value = parseObject(text) ?? salvage(text, () => true).records[0];
+    return (this.format = value && FORMATS.find((format) => format.recognises(value)));
+  }
+}
+
+export function detectFormat(path: string): Format | undefined {
+  const fd = openSync(path, 'r');
+  try {
+    const head = Buffer.alloc(4);
+    readSync(fd, head, 0, head.length, 0);
+    const detector = new Detector();
+    for (const chunk of decodedChunks(fd, encodingOf(head))) if (detector.push(chunk)) return detector.format;
+    return detector.end();
+  } finally {
+    closeSync(fd);
+  }
+}

@@ -1,0 +1,85 @@
+/** Facts about a checkout, read from its files: running git would cost a process, and obey the repository's config. */
+import { readFileSync, statSync } from 'node:fs';
+import { basename, dirname, isAbsolute, join, resolve } from 'node:path';
+
+export interface Checkout {
+  /** The top of this working tree. */
+  top: string;
+  /** The top of the main working tree, which its worktrees share. */
+  mainTop: string;
+  gitDir: string;
+  commonDir: string;
+}
+
+/** Null if `cwd` no longer exists: a repository that now surrounds its path need not be the one it was in. */
+export function findCheckout(cwd: string): Checkout | null {
+  if (!isAbsolute(cwd) || kindOf(cwd) !== 'folder') return null;
+  for (let top = resolve(cwd); ; top = dirname(top)) {
+    const dotGit = join(top, '.git');
+    const pointer = /^gitdir: (.+)$/m.exec(read(dotGit))?.[1];
+    const gitDir = pointer ? resolve(top, pointer.trim()) : dotGit;
+    if (kindOf(join(gitDir, 'HEAD')) === 'file') {
+      const commonDir = resolve(gitDir, read(join(gitDir, 'commondir')).trim());
+      const holder = basename(commonDir).startsWith('.') ? dirname(commonDir) : commonDir.replace(/\.git$/, '');
+      return { top, mainTop: commonDir === gitDir ? top : holder, gitDir, commonDir };
+    }
+    if (dirname(top) === top) return null;
+  }
+}
+
+/** Remote URLs by name. They can hold credentials. */
+export function remotesOf({ commonDir }: Checkout): Map<string, string> {
+  const remotes = new Map<string, string>();
+  let remote: string | undefined;
+  for (const line of read(join(commonDir, 'config')).split('\n')) {
+    if (line.trimStart().startsWith('[')) remote = /^\s*\[remote "([^"]+)"\]/.exec(line)?.[1];
+    const url = /^\s*url\s*=\s*"?([^"\s]+)/.exec(line)?.[1];
+    if (remote && url && !remotes.has(remote)) remotes.set(remote, url);
+  }
+  return remotes;
+}
+
+export function repoOf(checkout: Checkout): string | null {
+  const remotes = remotesOf(checkout);
+  return repoName(remotes.get('origin') ?? [...remotes.values()][0] ?? '');
+}
+
+/** `owner/name` from a remote URL. Only plain characters pass, since the name is injected into prompts. */
+export function repoName(remoteUrl: string): string | null {
+  const path = /^(?:[a-z+]+:\/\/[^/]+\/|[^/]{2,}:(?!\/\/))(.{1,500})$/i.exec(remoteUrl)?.[1] ?? '';
+  const segments = path.split('/').filter(Boolean).slice(-2);
+  const name = segments.join('/').replace(/\.git$/, '');
+  return /^[\w.-]{1,100}\/[\w.-]{1,100}$/.test(name) ? name : null;
+}
+
+export function headOf({ gitDir, commonDir }: Checkout): { branch?: string; commit?: string } {
+  const head = read(join(gitDir, 'HEAD')).trim();
+  const branch = /^ref: refs\/heads\/(.+)$/.exec(head)?.[1];
+  // With the reftable backend, HEAD holds a decoy that no branch can be named.
+  if (branch === '.invalid') return {};
+  const ref = `refs/heads/${branch}`;
+  const packed = (): string | undefined =>
+    read(join(commonDir, 'packed-refs'))
+      .split('\n')
+      .find((line) => line.endsWith(` ${ref}`));
+  const target = branch ? read(join(commonDir, ref)) || packed() : head;
+  return { branch, commit: /^[0-9a-f]{40,64}/.exec(target ?? '')?.[0] };
+}
+
+function kindOf(path: string): 'file' | 'folder' | null {
+  try {
+    const stats = statSync(path, { throwIfNoEntry: false });
+    if (stats?.isFile()) return 'file';
+    return stats?.isDirectory() ? 'folder' : null;
+  } catch {
+    return null;
+  }
+}
+
+function read(path: string): string {
+  try {
+    return kindOf(path) === 'file' ? readFileSync(path, 'utf8') : '';
+  } catch {
+    return '';
+  }
+}

@@ -1,0 +1,151 @@
+/** Reads queued files into the store, a slice at a time. The daemon and one-off commands both drive this. */
+import { EventEmitter } from 'node:events';
+import type { Draft, Sink } from '../parsers/drafts.ts';
+import { Batch, type Rules } from './batch.ts';
+import { Commit } from './commit.ts';
+import { Reading } from './read.ts';
+import type { Transcript } from './sources.ts';
+import type { Checkpoint } from './store/checkpoints.ts';
+import type { Store } from './store/database.ts';
+import { findStored } from './store/drafts.ts';
+import { threadsDue } from './store/threads.ts';
+
+export interface Committed {
+  /** Each record that got a new revision, as stored. */
+  records: Draft[];
+  checkpoints: Checkpoint[];
+  gonePaths: string[];
+}
+
+export class Ingest extends EventEmitter<{ committed: [Committed] }> {
+  readonly store: Store;
+  rules: Rules;
+  /** Files that changed just now. They go ahead of the backlog. */
+  private readonly urgent = new Map<string, Transcript>();
+  private readonly backlog = new Map<string, Transcript>();
+  /** One reader for each file that is partly read. */
+  private readonly readings = new Map<string, Reading>();
+  private readonly gone = new Set<string>();
+
+  constructor(store: Store, rules: Rules) {
+    super();
+    this.setMaxListeners(0);
+    this.store = store;
+    this.rules = rules;
+  }
+
+  get idle(): boolean {
+    return this.urgent.size + this.backlog.size + this.gone.size === 0;
+  }
+
+  isQueued(path: string): boolean {
+    return this.urgent.has(path) || this.backlog.has(path);
+  }
+
+  enqueue(transcript: Transcript, urgent = false): void {
+    this.gone.delete(transcript.path);
+    if (urgent) this.backlog.delete(transcript.path);
+    (urgent || this.urgent.has(transcript.path) ? this.urgent : this.backlog).set(transcript.path, transcript);
+  }
+
+  markGone(path: string): void {
+    this.gone.add(path);
+  }
+
+  /** Reads for about `budgetMs`, and commits. If the commit fails, every file stays queued and nothing is lost. */
+  slice(budgetMs: number): void {
+    this.rules.exclusions.refresh();
+    const batch = new Batch(this.rules);
+    const deadlineMs = performance.now() + budgetMs;
+    const finished: string[] = [];
+    batch.gonePaths.push(...this.gone);
+    // A live change commits alone, without waiting for the backlog's share of the slice.
+    const queue = this.urgent.size > 0 ? this.urgent : this.backlog;
+    try {
+      for (const transcript of queue.values()) {
+        if (this.readUntil(transcript, batch, deadlineMs)) finished.push(transcript.path);
+        else if (queue === this.urgent) {
+          // A long file takes turns with the other live ones.
+          queue.delete(transcript.path);
+          queue.set(transcript.path, transcript);
+          break;
+        }
+        if (performance.now() >= deadlineMs) break;
+      }
+      if (!this.commit(batch)) return this.dropReadings();
+    } catch (error) {
+      this.dropReadings();
+      throw error;
+    }
+    this.gone.clear();
+    for (const path of finished) queue.delete(path);
+  }
+
+  /** Stores what `produce` emits, through the same door as a transcript's lines. Returns why any of it was left out. */
+  submit(produce: (sink: Sink) => void): string | undefined {
+    for (;;) {
+      this.rules.exclusions.refresh();
+      const batch = new Batch(this.rules);
+      produce(batch);
+      if (this.commit(batch)) return batch.withheld;
+    }
+  }
+
+  /** Returns false, having stored nothing, if the user paused, forgot or pruned something while the batch was filled. */
+  commit(batch: Batch): boolean {
+    const { store, rules } = this;
+    const checkpoints = [...batch.checkpoints.values()].map(({ checkpoint }) => checkpoint);
+    const records = store.transaction(() => {
+      if (rules.exclusions.refresh()) return null;
+      const known = findStored(store, batch.pausedIds);
+      const pausedRecordIds = [...new Set(batch.pausedIds)].filter((id) => !known.has(id));
+      if (pausedRecordIds.length > 0) rules.exclusions.add({ pausedRecordIds });
+      if (rules.sinceMs !== undefined) batch.checkpoints.clear();
+      const commit = new Commit(store, rules);
+      commit.add(batch);
+      return commit.finish();
+    });
+    if (records) this.emit('committed', { records, checkpoints, gonePaths: batch.gonePaths });
+    return records !== null;
+  }
+
+  /** Runs a change that comes from no file, in one transaction. */
+  amend(change: (commit: Commit) => void): void {
+    const records = this.store.transaction(() => {
+      const commit = new Commit(this.store, this.rules);
+      change(commit);
+      return commit.finish();
+    });
+    this.emit('committed', { records, checkpoints: [], gonePaths: [] });
+  }
+
+  /** Lets silence move sessions from live to idle to ended. */
+  review(): void {
+    const due = threadsDue(this.store, Date.now());
+    if (due.length > 0) this.amend((commit) => due.forEach((n) => commit.thread(n)));
+  }
+
+  /** Ends sessions as their clients' own markers would. */
+  end(sessions: number[]): void {
+    if (sessions.length === 0) return;
+    this.amend((commit) => {
+      for (const { memory } of sessions.map((n) => commit.thread(n))) memory.endedMs = memory.lastMs ?? 0;
+    });
+  }
+
+  private readUntil(transcript: Transcript, batch: Batch, deadlineMs: number): boolean {
+    const { path } = transcript;
+    const reading =
+      this.readings.get(path) ?? new Reading(transcript, this.rules.sinceMs === undefined ? this.store : null);
+    this.readings.set(path, reading);
+    while (!reading.step(batch)) if (performance.now() >= deadlineMs) return false;
+    this.readings.delete(path);
+    return true;
+  }
+
+  /** Their parser state has run ahead of the store, so they start again from the saved checkpoints. */
+  private dropReadings(): void {
+    for (const reading of this.readings.values()) reading.close();
+    this.readings.clear();
+  }
+}

@@ -1,0 +1,111 @@
+/** Frames bytes into lines and feeds them to a format. An unfinished line is never consumed, so it stays on disk. */
+import { isUtf8 } from 'node:buffer';
+import { clip } from '../parsers/caps.ts';
+import type { FileContext, Format } from '../parsers/format.ts';
+import { parseObject, type JsonObject } from '../parsers/json.ts';
+import type { Batch } from './batch.ts';
+import { salvage } from './salvage.ts';
+import type { Counts } from './store/checkpoints.ts';
+
+export const MAX_LINE_BYTES = 64 << 20;
+/** Room for a line at the limit, with a BOM and CRLF. */
+export const MAX_FRAME_BYTES = MAX_LINE_BYTES + 5;
+export const LF = 0x0a;
+const MAX_DISTINCT_COUNTS = 50;
+
+export interface Progress {
+  state: unknown;
+  counts: Counts;
+  /** The next bytes are the rest of a line that is too long. */
+  discarding: boolean;
+}
+
+export class LineReader {
+  progress: Progress;
+  /** Set while the latest line is one that its writer will replace: how things stood before it. */
+  beforeProvisional: { at: number; progress: Progress } | undefined;
+  private readonly format: Format;
+  private readonly file: FileContext;
+
+  constructor(format: Format, file: FileContext, progress?: Progress) {
+    this.format = format;
+    this.file = file;
+    this.progress = progress ?? { state: format.start(file), counts: { skipped: {}, unknown: {} }, discarding: false };
+  }
+
+  /** Reads the whole lines in `bytes`, and returns how many bytes that took. `atEnd`: nothing follows them yet. */
+  read(bytes: Buffer, atEnd: boolean, batch: Batch): number {
+    let from = 0;
+    // Only LF ends a line: U+2028 and its like are legal inside JSON strings.
+    for (let lf = bytes.indexOf(LF); lf !== -1; lf = bytes.indexOf(LF, from)) {
+      if (this.progress.discarding) this.progress.discarding = false;
+      else if (lf - from >= MAX_FRAME_BYTES) this.skip('line too long');
+      else this.readLine(decode(bytes, from, lf), from, true, batch);
+      from = lf + 1;
+    }
+    if (!this.progress.discarding && bytes.length - from >= MAX_FRAME_BYTES) this.discardLine();
+    if (this.progress.discarding) return bytes.length;
+    const mayBeWhole =
+      atEnd && from < bytes.length && /\}\s*$/.test(bytes.toString('latin1', Math.max(from, bytes.length - 16)));
+    return mayBeWhole && this.readLine(decode(bytes, from, bytes.length), from, false, batch) ? bytes.length : from;
+  }
+
+  discardLine(): void {
+    this.skip('line too long');
+    this.progress.discarding = true;
+  }
+
+  skip(reason: string): void {
+    count(this.progress.counts.skipped, reason);
+  }
+
+  private readLine(text: string, at: number, terminated: boolean, batch: Batch): boolean {
+    const whole = parseObject(text);
+    if (whole) {
+      this.parse(whole, at, batch);
+      return true;
+    }
+    const { records, damaged } = salvage(text, (value) => this.format.recognises(value));
+    if (damaged && !terminated) return false;
+    if (damaged) this.skip('damaged line');
+    for (const record of records) this.parse(record, undefined, batch);
+    return true;
+  }
+
+  private parse(line: JsonObject, at: number | undefined, batch: Batch): void {
+    const isProvisional = at !== undefined && this.format.isProvisional?.(line);
+    this.beforeProvisional = isProvisional ? { at, progress: structuredClone(this.progress) } : undefined;
+    batch.withheld = undefined;
+    try {
+      const problem = this.format.parse(line, this.progress.state, batch, this.file);
+      if (problem && 'unknownType' in problem) {
+        count(this.progress.counts.unknown, clip(batch.rules.redact(problem.unknownType), 80).toWellFormed());
+      } else if (problem) this.skip(problem.skipped);
+      else if (batch.withheld) this.skip(batch.withheld);
+    } catch {
+      this.skip('parser error');
+    }
+  }
+}
+
+const UTF8_SEQUENCE = /[\xc2-\xf4][\x80-\xbf]/;
+
+/** A line with no UTF-8 in it at all was saved in a single-byte encoding. */
+export function decode(bytes: Buffer, from: number, to: number): string {
+  const text = bytes.toString('utf8', from, to);
+  if (!text.includes('\ufffd') || isUtf8(bytes.subarray(from, to))) return text;
+  const latin1 = bytes.toString('latin1', from, to);
+  return UTF8_SEQUENCE.test(latin1)
+    ? text
+    : latin1.replace(/[\x80-\x9f]/g, (char) => WINDOWS_1252[char.charCodeAt(0) - 0x80]!);
+}
+
+/** Where Windows-1252 differs from Latin-1. Some Node versions' `TextDecoder` treats the two alike. */
+const WINDOWS_1252 = '€\ufffd‚ƒ„…†‡ˆ‰Š‹Œ\ufffdŽ\ufffd\ufffd‘’“”•–—˜™š›œ\ufffdžŸ';
+
+function count(counts: Record<string, number>, name: string): void {
+  const known = Object.hasOwn(counts, name);
+  const fits = known || (name !== '__proto__' && Object.keys(counts).length < MAX_DISTINCT_COUNTS);
+  const key = fits ? name : 'other';
+  counts[key] = (Object.hasOwn(counts, key) ? counts[key]! : 0) + 1;
+}

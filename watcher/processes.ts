@@ -1,0 +1,46 @@
+/** A killed client writes no end marker, but leaves its entry in the client's list of running processes. */
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { parseObject } from '../parsers/json.ts';
+import type { Ingest } from './ingest.ts';
+import type { Source } from './sources.ts';
+import { codeOf } from './store/database.ts';
+import { openSessions } from './store/threads.ts';
+
+/** A pid from a container looks dead from outside, so a session must also have been silent for this long. */
+const SILENT_MS = 60_000;
+
+export function endDeadSessions(ingest: Ingest, sources: Source[]): void {
+  const silent = openSessions(ingest.store).filter(({ activeMs }) => Date.now() - activeMs > SILENT_MS);
+  if (silent.length === 0) return;
+  const running = new Map<string, boolean>();
+  for (const { format, root } of sources) {
+    const processes = format.layout.processes;
+    for (const text of processes ? readEntries(join(root, processes.folder)) : []) {
+      const entry = processes?.read(parseObject(text) ?? {});
+      const key = `${format.name}\n${entry?.sessionId}`;
+      if (entry) running.set(key, running.get(key) || isRunning(entry.pid));
+    }
+  }
+  const dead = silent.filter(({ agent, sessionId }) => running.get(`${agent}\n${sessionId}`) === false);
+  ingest.end(dead.map(({ n }) => n));
+}
+
+function readEntries(folder: string): string[] {
+  try {
+    const files = readdirSync(folder, { withFileTypes: true }).filter(
+      (file) => file.isFile() && file.name.endsWith('.json'),
+    );
+    return files.map((file) => readFileSync(join(folder, file.name), 'utf8'));
+  } catch {
+    return [];
+  }
+}
+
+function isRunning(pid: number): boolean {
+  try {
+    return pid <= 0 || process.kill(pid, 0);
+  } catch (error) {
+    return codeOf(error) !== 'ESRCH';
+  }
+}

@@ -1,0 +1,206 @@
+/** Reads one file from its checkpoint. Each step proves first that the file still holds what was read. */
+import { hash } from 'node:crypto';
+import { closeSync, constants, existsSync, fstatSync, openSync, readSync, type Stats } from 'node:fs';
+import type { FileContext } from '../parsers/format.ts';
+import type { Batch } from './batch.ts';
+import { LF, LineReader, MAX_FRAME_BYTES, type Progress } from './lines.ts';
+import { findDirectory } from './slug.ts';
+import { slashed, stampOf, type Transcript } from './sources.ts';
+import { checkpointsOf, loadCheckpoint, type Checkpoint } from './store/checkpoints.ts';
+import { codeOf, type Store } from './store/database.ts';
+import { decodedChunks, encodingOf, StreamReader, type Encoding } from './stream.ts';
+
+const STEP_BYTES = 1 << 20;
+const PROOF_BYTES = 256;
+const window = Buffer.allocUnsafeSlow(PROOF_BYTES + STEP_BYTES);
+
+/** A file's reading in steps. Each step takes the current batch, adds to it, and stages a checkpoint in it. */
+export class Reading {
+  readonly transcript: Transcript;
+  checkpoint: Checkpoint;
+  private readonly slug: string | null | undefined;
+  private cwd: string | undefined;
+  private encoded: { reader: StreamReader; chunks: Generator<Buffer>; fd: number; stats: Stats } | undefined;
+
+  /** With no store, it starts from the first byte. */
+  constructor(transcript: Transcript, store: Store | null) {
+    const { path, format, identity } = transcript;
+    this.transcript = transcript;
+    this.slug = format.layout.directorySlug?.(slashed(path));
+    const moved = (): Checkpoint | undefined =>
+      checkpointsOf(store!, identity).find((other) => !existsSync(other.path) && other.position.offset > 0);
+    const known = store ? (loadCheckpoint(store, path) ?? moved()) : undefined;
+    const counts = { skipped: {}, unknown: {} };
+    const blank = { stamp: null, size: 0, bytesRead: 0, session: null, counts, position: { offset: 0 } };
+    this.checkpoint = { ...(known?.format === format.name ? known : blank), path, format: format.name, identity };
+  }
+
+  /** Returns true once the end is reached. A file that cannot be read ends at once, with the reason saved. */
+  step(batch: Batch): boolean {
+    const { path } = this.transcript;
+    let stats: Stats | undefined;
+    let fd: number | undefined;
+    try {
+      if (this.encoded) this.stepEncoded(batch);
+      else {
+        // Non-blocking, or a pipe with a transcript's name would hang the open.
+        fd = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK);
+        stats = fstatSync(fd);
+        const head = readAt(fd, Buffer.allocUnsafe(PROOF_BYTES), 0);
+        const encoding = encodingOf(head);
+        if (!encoding && path.endsWith('.zst')) throw new Error('not zstd');
+        if (!encoding) this.stepPlain(fd, stats, head, batch);
+        else return this.openEncoded(stats, encoding);
+      }
+    } catch (error) {
+      stats ??= this.encoded?.stats;
+      this.close();
+      if (codeOf(error) === 'ENOENT') {
+        batch.checkpoints.delete(path);
+        batch.gonePaths.push(path);
+        return true;
+      }
+      this.fail(error, stats);
+    } finally {
+      if (fd !== undefined) closeSync(fd);
+    }
+    const thread = batch.lastThread ?? batch.checkpoints.get(path)?.thread;
+    batch.lastThread = undefined;
+    batch.checkpoints.set(path, { checkpoint: this.checkpoint, thread });
+    return this.checkpoint.stamp !== null;
+  }
+
+  close(): void {
+    if (this.encoded) closeSync(this.encoded.fd);
+    this.encoded = undefined;
+  }
+
+  /** An I/O error may pass, so the file is tried again. Bad compressed data waits until the file changes. */
+  private fail(error: unknown, stats: Stats | undefined): void {
+    const isIo = /^E[A-Z]+$/.test(codeOf(error));
+    const problem = isIo ? `unreadable file (${codeOf(error)})` : 'damaged compressed file';
+    const stamp = isIo || !stats ? '' : stampOf(stats);
+    const position = { ...this.checkpoint.position, problem };
+    this.checkpoint = { ...this.checkpoint, stamp, size: stats?.size ?? this.checkpoint.size, position };
+  }
+
+  private stepPlain(fd: number, stats: Stats, head: Buffer, batch: Batch): void {
+    const { position, counts } = this.checkpoint;
+    let { offset } = position;
+    let proofBytes = Math.min(offset, PROOF_BYTES);
+    let bytes = readAt(fd, window, offset - proofBytes);
+    let progress: Progress | undefined;
+    if (offset > 0 && this.stillHolds(stats, head, bytes.subarray(0, proofBytes))) {
+      progress = { state: position.state, counts, discarding: position.discarding ?? false };
+    } else if (offset > 0) {
+      [offset, proofBytes] = [0, 0];
+      bytes = readAt(fd, window, 0);
+    }
+    const reader = new LineReader(this.transcript.format, this.begin(batch, stats), progress);
+    const start = offset - proofBytes;
+    if (bytes.length === window.length && !reader.progress.discarding && !bytes.includes(LF, proofBytes)) {
+      const lineBytes = measureLine(fd, offset);
+      if (lineBytes > MAX_FRAME_BYTES) reader.discardLine();
+      else bytes = readAt(fd, Buffer.allocUnsafeSlow(proofBytes + lineBytes), start);
+    }
+    const atEnd = start + bytes.length >= stats.size || bytes.length < window.length;
+    const used = reader.read(bytes.subarray(proofBytes), atEnd, batch);
+    const rewind = atEnd ? reader.beforeProvisional : undefined;
+    const kept = rewind?.progress ?? reader.progress;
+    const end = proofBytes + (rewind?.at ?? used);
+    this.checkpoint = {
+      ...this.checkpoint,
+      stamp: atEnd ? stampOf(stats) : null,
+      size: Math.max(stats.size, start + bytes.length),
+      bytesRead: offset + used,
+      counts: kept.counts,
+      position: {
+        offset: start + end,
+        state: kept.state,
+        headHash: proof((start === 0 ? bytes : head).subarray(0, Math.min(PROOF_BYTES, start + end))),
+        tailHash: proof(bytes.subarray(Math.max(0, end - PROOF_BYTES), end)),
+        inode: stats.ino,
+        modifiedMs: stats.mtimeMs,
+        discarding: kept.discarding || undefined,
+      },
+    };
+  }
+
+  /** On any doubt the file is read again from the start, which is safe because a reread changes nothing. */
+  private stillHolds(stats: Stats, head: Buffer, tail: Buffer): boolean {
+    const { position, size } = this.checkpoint;
+    const replaced = stats.ino !== position.inode;
+    const editedInPlace = stats.size === size && stats.mtimeMs !== position.modifiedMs;
+    // A client that rewrites its last line may do so by replacing the file.
+    if (editedInPlace || (replaced && !this.transcript.format.isProvisional)) return false;
+    return proof(tail) === position.tailHash && proof(head.subarray(0, position.offset)) === position.headHash;
+  }
+
+  private openEncoded(stats: Stats, encoding: Encoding): false {
+    const fd = openSync(this.transcript.path, 'r');
+    const reader = new StreamReader(new LineReader(this.transcript.format, this.context(stats)));
+    this.encoded = { reader, chunks: decodedChunks(fd, encoding), fd, stats };
+    return false;
+  }
+
+  private stepEncoded(batch: Batch): void {
+    const { reader, chunks, stats } = this.encoded!;
+    const { counts } = reader.lines.progress;
+    this.checkpoint = {
+      ...this.checkpoint,
+      stamp: null,
+      size: stats.size,
+      bytesRead: 0,
+      counts,
+      position: { offset: 0 },
+    };
+    this.begin(batch, stats);
+    for (let bytes = 0; bytes < STEP_BYTES;) {
+      const next = chunks.next();
+      if (next.done) {
+        reader.end(batch);
+        this.checkpoint = { ...this.checkpoint, stamp: stampOf(stats), bytesRead: stats.size };
+        return this.close();
+      }
+      reader.push(next.value, batch);
+      bytes += next.value.length;
+    }
+  }
+
+  private begin(batch: Batch, stats: Stats): FileContext {
+    const file = this.context(stats);
+    batch.beginFile({ modifiedMs: file.modifiedMs, directorySlug: this.slug });
+    return file;
+  }
+
+  private context(stats: Stats): FileContext {
+    if (this.slug) this.cwd ??= findDirectory(this.slug);
+    return { path: slashed(this.transcript.path), modifiedMs: Math.max(0, Math.floor(stats.mtimeMs)), cwd: this.cwd };
+  }
+}
+
+function readAt(fd: number, buffer: Buffer, offset: number): Buffer {
+  let length = 0;
+  for (let got = -1; got !== 0 && length < buffer.length; length += got) {
+    got = readSync(fd, buffer, length, buffer.length - length, offset + length);
+  }
+  return buffer.subarray(0, length);
+}
+
+/** The length of the line at `offset` with its newline, measured without holding it, and no further than the limit. */
+function measureLine(fd: number, offset: number): number {
+  const buffer = Buffer.allocUnsafeSlow(STEP_BYTES);
+  let length = 0;
+  while (length <= MAX_FRAME_BYTES) {
+    const bytes = readAt(fd, buffer, offset + length);
+    const lf = bytes.indexOf(LF);
+    if (lf !== -1) return length + lf + 1;
+    length += bytes.length;
+    if (bytes.length < buffer.length) break;
+  }
+  return length;
+}
+
+function proof(bytes: Buffer): string {
+  return hash('sha256', bytes, 'base64url').slice(0, 12);
+}

@@ -1,0 +1,138 @@
+/** How far each file has been read, and what was left out of it. */
+import type { Store } from './database.ts';
+
+export interface Counts {
+  skipped: Record<string, number>;
+  unknown: Record<string, number>;
+}
+
+/** Enough to prove that a file still holds what was read, and to carry on from there. */
+export interface Position {
+  /** Always just after a whole record. */
+  offset: number;
+  state?: unknown;
+  headHash?: string;
+  /** Of the bytes just before `offset`. */
+  tailHash?: string;
+  inode?: number;
+  modifiedMs?: number;
+  /** `offset` lies inside a line that is too long. */
+  discarding?: boolean;
+  /** Why the file could not be read this time. */
+  problem?: string;
+}
+
+export interface Checkpoint {
+  path: string;
+  format: string;
+  identity: string;
+  /** Null while the file has more to read. */
+  stamp: string | null;
+  size: number;
+  bytesRead: number;
+  session: number | null;
+  counts: Counts;
+  position: Position;
+}
+
+type Row = Omit<Checkpoint, 'counts' | 'position'> & { counts: string; position: string };
+
+const SELECT = `SELECT path, format, identity, stamp, size, bytes_read AS bytesRead, session, counts, position
+  FROM checkpoints`;
+
+function fromRow(row: Row): Checkpoint {
+  return { ...row, counts: JSON.parse(row.counts) as Counts, position: JSON.parse(row.position) as Position };
+}
+
+export function loadCheckpoint(store: Store, path: string): Checkpoint | undefined {
+  const row = store.sql<Row>(`${SELECT} WHERE path = ?`).get(path);
+  return row && fromRow(row);
+}
+
+export function checkpointsOf(store: Store, identity: string): Checkpoint[] {
+  return store.sql<Row>(`${SELECT} WHERE identity = ?`).all(identity).map(fromRow);
+}
+
+export function saveCheckpoint(store: Store, checkpoint: Checkpoint): void {
+  const { path, format, identity, stamp, size, bytesRead, session, counts, position } = checkpoint;
+  store
+    .sql('INSERT OR REPLACE INTO checkpoints VALUES (?, ?, ?, ?, ?, ?, ?, NULL, ?, ?)')
+    .run(path, format, identity, stamp, size, bytesRead, session, JSON.stringify(counts), JSON.stringify(position));
+}
+
+const KEPT_FOR_A_MOVE_MS = 86_400_000;
+
+/** Returns the session that the file last wrote to. */
+export function markGone(store: Store, path: string, nowMs: number): number | null {
+  const mark = 'UPDATE checkpoints SET gone_ms = ? WHERE path = ? RETURNING session';
+  return store.sql<number | null>(mark).pluck().get(nowMs, path) ?? null;
+}
+
+export function dropLongGone(store: Store, nowMs: number): void {
+  store.sql('DELETE FROM checkpoints WHERE gone_ms < ?').run(nowMs - KEPT_FOR_A_MOVE_MS);
+}
+
+export function loadStamps(store: Store): Map<string, string | null> {
+  const rows = store.sql<[string, string | null]>('SELECT path, stamp FROM checkpoints WHERE gone_ms IS NULL');
+  return new Map(rows.raw().all());
+}
+
+export function isBeingRead(store: Store, session: number): boolean {
+  const query = 'SELECT 1 FROM checkpoints WHERE session = ? AND stamp IS NULL AND gone_ms IS NULL';
+  return store.sql(query).get(session) !== undefined;
+}
+
+export function transcriptsOf(store: Store, session: number): string[] {
+  const query = "SELECT path FROM checkpoints WHERE session = ? AND gone_ms IS NULL AND format != 'signals' ORDER BY 1";
+  return store.sql<string>(query).pluck().all(session);
+}
+
+/** Makes files that had lines skipped for this reason be read again from the start. */
+export function rewindSkipped(store: Store, reason: string): void {
+  const rewind = `UPDATE checkpoints SET stamp = '', bytes_read = 0, position = '{"offset":0}'
+    WHERE EXISTS (SELECT 1 FROM json_each(counts, '$.skipped') WHERE key = ?)`;
+  store.sql(rewind).run(reason);
+}
+
+export interface SourceTotals {
+  files: number;
+  bytes: number;
+  bytesRead: number;
+  skippedLines: Record<string, number>;
+  unknownTypes: Record<string, number>;
+}
+
+const PRESENT = "gone_ms IS NULL AND format != 'signals'";
+
+/** Covers the files that still exist. A file that cannot be read counts once, under its reason. */
+export function sourceTotals(store: Store): SourceTotals {
+  const pairs = (query: string): Record<string, number> =>
+    Object.fromEntries(store.sql<[string, number]>(query).raw().all());
+  const summed = (group: keyof Counts): Record<string, number> =>
+    pairs(`SELECT key, sum(value) FROM checkpoints, json_each(counts, '$.${group}') WHERE ${PRESENT} GROUP BY 1`);
+  const sizes = store.sql<Pick<SourceTotals, 'files' | 'bytes' | 'bytesRead'>>(
+    `SELECT count(*) AS files, total(size) AS bytes, total(bytes_read) AS bytesRead FROM checkpoints WHERE ${PRESENT}`,
+  );
+  const problems = pairs(
+    `SELECT position ->> 'problem' AS problem, count(*) FROM checkpoints WHERE ${PRESENT} AND problem NOT NULL GROUP BY 1`,
+  );
+  return { ...sizes.get()!, skippedLines: { ...summed('skipped'), ...problems }, unknownTypes: summed('unknown') };
+}
+
+/** The files behind the counts of `sourceTotals`. */
+export function troubledFiles(store: Store, limit: number): { path: string; reasons: string[] }[] {
+  const query = `${SELECT} WHERE ${PRESENT} AND (counts != '{"skipped":{},"unknown":{}}' OR position ->> 'problem' NOT NULL)
+    ORDER BY path LIMIT ?`;
+  return store
+    .sql<Row>(query)
+    .all(limit)
+    .map(fromRow)
+    .map(({ path, counts, position }) => ({
+      path,
+      reasons: [
+        ...(position.problem ? [position.problem] : []),
+        ...Object.keys(counts.skipped),
+        ...Object.keys(counts.unknown).map((type) => `unknown type ${type}`),
+      ],
+    }));
+}

@@ -1,0 +1,139 @@
+/** Opens the store, refusing one that it could harm. */
+import Database from 'better-sqlite3';
+import { closeSync, openSync, statSync } from 'node:fs';
+import { MIGRATIONS } from './migrations.ts';
+
+const APPLICATION_ID = 0x7374_6c31;
+const CHECKED_AT_EVERY_OPEN_BYTES = 8 << 20;
+
+export class StoreError extends Error {}
+
+export class Store {
+  private readonly statements = new Map<string, Database.Statement>();
+  readonly db: Database.Database;
+  readonly path: string;
+
+  /** `verify` reads every record's page first. Small stores always get that. */
+  constructor(path: string, { verify = false, busyTimeoutMs = 60_000 } = {}) {
+    this.path = path;
+    // Closing any descriptor drops this process's locks on the file, so an existing store is never opened here.
+    const size = statSync(path, { throwIfNoEntry: false })?.size;
+    if (size === undefined) closeSync(openSync(path, 'a', 0o600));
+    if (size) inspect(path, verify || size < CHECKED_AT_EVERY_OPEN_BYTES, busyTimeoutMs);
+    this.db = new Database(path, { timeout: busyTimeoutMs });
+    this.db.pragma('page_size = 8192');
+    enterWalMode(this.db);
+    this.db.pragma('synchronous = NORMAL');
+    this.db.pragma('journal_size_limit = 33554432');
+    this.db.pragma('temp_store = MEMORY');
+    this.migrate();
+  }
+
+  /** A prepared statement, compiled once. */
+  sql<Row = unknown>(text: string): Database.Statement<unknown[], Row> {
+    let statement = this.statements.get(text);
+    if (!statement) this.statements.set(text, (statement = this.db.prepare(text)));
+    return statement as Database.Statement<unknown[], Row>;
+  }
+
+  /** Takes the write lock first, so that what `work` reads stays true until it commits. */
+  transaction<Result>(work: () => Result): Result {
+    return this.db.inTransaction ? work() : this.db.transaction(work).immediate();
+  }
+
+  /** Changes whenever another process commits. */
+  foreignVersion(): number {
+    return this.sql<number>('PRAGMA data_version').pluck().get() ?? 0;
+  }
+
+  meta(key: string): string | undefined {
+    return this.sql<string>('SELECT value FROM meta WHERE key = ?').pluck().get(key);
+  }
+
+  setMeta(key: string, value: string): void {
+    this.sql('INSERT OR REPLACE INTO meta VALUES (?, ?)').run(key, value);
+  }
+
+  sizeBytes(): number {
+    return ['', '-wal'].reduce(
+      (sum, end) => sum + (statSync(this.path + end, { throwIfNoEntry: false })?.size ?? 0),
+      0,
+    );
+  }
+
+  close(): void {
+    this.db.close();
+  }
+
+  private migrate(): void {
+    if (versionOf(this.db) === MIGRATIONS.length) return;
+    this.transaction(() => {
+      const from = versionOf(this.db);
+      for (const migration of MIGRATIONS.slice(from)) this.db.exec(migration);
+      this.db.pragma(`application_id = ${APPLICATION_ID}`);
+      this.db.pragma(`user_version = ${Math.max(from, MIGRATIONS.length)}`);
+    });
+  }
+}
+
+/** Looks through a read-only connection, so that a refused store keeps every byte. */
+function inspect(path: string, checkPages: boolean, timeout: number): void {
+  const db = new Database(path, { readonly: true, timeout });
+  try {
+    db.exec('BEGIN');
+    const version = versionOf(db);
+    if (version > MIGRATIONS.length) {
+      throw new StoreError(
+        `The store ${path} was written by a newer sessiontail (format ${version}; this one reads up to ` +
+          `${MIGRATIONS.length}). It was left untouched. Upgrade sessiontail.`,
+      );
+    }
+    if (!db.prepare('SELECT 1 FROM sqlite_schema').get()) return;
+    if (db.pragma('application_id', { simple: true }) !== APPLICATION_ID)
+      throw damaged(path, 'not a sessiontail store');
+    const verdict = checkPages ? String(db.pragma('quick_check(records)', { simple: true })) : 'ok';
+    if (verdict !== 'ok') throw damaged(path, 'its pages fail their check');
+  } catch (error) {
+    throw explainStoreError(error, path);
+  } finally {
+    db.close();
+  }
+}
+
+/** SQLite does not wait for the lock that this switch needs, and two processes can create a store at once. */
+function enterWalMode(db: Database.Database): void {
+  for (let attempt = 0; ; attempt++) {
+    try {
+      db.pragma('journal_mode = WAL');
+      return;
+    } catch (error) {
+      if (attempt === 200 || !codeOf(error).startsWith('SQLITE_BUSY')) throw error;
+      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 10);
+    }
+  }
+}
+
+function versionOf(db: Database.Database): number {
+  return db.pragma('user_version', { simple: true }) as number;
+}
+
+function damaged(path: string, why: string): StoreError {
+  return new StoreError(
+    `The store ${path} is damaged (${why}). It was left untouched. ` +
+      'Restore it from a backup, or move it aside and run `sessiontail backfill` to rebuild it from the transcripts.',
+  );
+}
+
+export function codeOf(error: unknown): string {
+  return error instanceof Error && 'code' in error ? String(error.code) : '';
+}
+
+/** Gives the faults that a user can act on their cause and fix. Others pass through. */
+export function explainStoreError(error: unknown, path: string): unknown {
+  const code = codeOf(error);
+  if (/^SQLITE_(CORRUPT|NOTADB)/.test(code)) return damaged(path, (error as Error).message);
+  if (/^(SQLITE_FULL|SQLITE_IOERR|ENOSPC|EDQUOT|EFBIG)/.test(code)) {
+    return new Error(`Cannot write ${path}: the disk is full or failing (${code}). Nothing is lost; free some space.`);
+  }
+  return error;
+}

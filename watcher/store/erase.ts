@@ -1,0 +1,88 @@
+/** Removes records. One that a destination may hold keeps its id, so that it can be retracted. */
+import type { Store } from './database.ts';
+
+const OFFERED = `EXISTS (SELECT 1 FROM destinations d CROSS JOIN deliveries ON destination = d.n AND record = records.n
+  WHERE attempted)`;
+
+/** Runs `work` with the chosen rows' numbers in the table `doomed`, their text already gone. */
+function erase(store: Store, choose: string, values: unknown[], work: () => void): number {
+  const { db } = store;
+  return store.transaction(() => {
+    db.exec('CREATE TEMP TABLE IF NOT EXISTS doomed (n INTEGER PRIMARY KEY); DELETE FROM doomed');
+    const { changes } = db.prepare(`INSERT INTO doomed ${choose}`).run(...values);
+    db.exec(`
+      DELETE FROM search WHERE rowid IN doomed;
+      DELETE FROM usage WHERE record IN doomed;
+      DELETE FROM deliveries WHERE record IN doomed AND NOT attempted;
+      UPDATE records SET body = NULL, branch = NULL, lapse = NULL WHERE n IN doomed;
+      UPDATE threads SET record = NULL WHERE record IN doomed;
+      UPDATE threads SET brief = NULL WHERE brief IN doomed;`);
+    work();
+    return changes;
+  });
+}
+
+function retractDoomed(store: Store, nowMs: number): void {
+  store.db.prepare('UPDATE records SET deleted = 1, rev = max(rev + 1, ?) WHERE n IN doomed').run(nowMs);
+  store.db.exec("UPDATE deliveries SET state = 'queued', error = NULL WHERE record IN doomed");
+}
+
+/** Deletes records and queues their retraction. Their rows stay, so a reread does not bring them back. */
+export function retractRecords(store: Store, ids: string[], nowMs: number): number {
+  const choose = 'SELECT n FROM records WHERE id IN (SELECT unhex(value) FROM json_each(?)) AND NOT deleted';
+  return erase(store, choose, [JSON.stringify(ids)], () => retractDoomed(store, nowMs));
+}
+
+const IN_SESSION = 'FROM records WHERE thread IN (SELECT n FROM threads WHERE session = ?) AND NOT deleted';
+
+export function recordIdsIn(store: Store, session: number): string[] {
+  return store.sql<string>(`SELECT lower(hex(id)) ${IN_SESSION}`).pluck().all(session);
+}
+
+/** The names of the destinations that may hold some of a session's records. */
+export function holdersOf(store: Store, session: number): string[] {
+  const query = `SELECT name FROM destinations d WHERE EXISTS
+    (SELECT 1 FROM deliveries WHERE destination = d.n AND attempted AND record IN (SELECT n ${IN_SESSION}))`;
+  return store.sql<string>(query).pluck().all(session);
+}
+
+export function eraseSession(store: Store, session: number, nowMs: number): number {
+  return erase(store, `SELECT n ${IN_SESSION}`, [session], () => {
+    retractDoomed(store, nowMs);
+    store.db
+      .prepare(
+        `UPDATE threads SET cwd = NULL, project = NULL, project_dir = NULL, repo = NULL, branch = NULL, active_ms = NULL,
+          state = NULL, settled = 1, review_ms = NULL, memory = '{}' WHERE session = ?`,
+      )
+      .run(session);
+  });
+}
+
+/**
+ * Drops old records, but not usage, notes, session records, or what the named destinations still wait for.
+ * Returns how many went, and the sessions that lost some.
+ */
+export function pruneRecords(store: Store, beforeMs: number, waiting: string[]): { count: number; sessions: number[] } {
+  const choose = `SELECT n FROM records WHERE time_ms < ? AND body NOT NULL AND kind NOT IN ('usage', 'note', 'session')
+    AND NOT EXISTS (SELECT 1 FROM destinations d CROSS JOIN deliveries ON destination = d.n AND record = records.n
+      WHERE state IN ('queued', 'parked') AND name IN (SELECT value FROM json_each(?)))`;
+  let sessions: number[] = [];
+  const count = erase(store, choose, [beforeMs, JSON.stringify(waiting)], () => {
+    const touched = 'SELECT DISTINCT session FROM threads WHERE n IN (SELECT thread FROM records WHERE n IN doomed)';
+    sessions = store.db.prepare<[], number>(touched).pluck().all();
+    store.db.exec(`
+      UPDATE deliveries SET state = 'sent' WHERE record IN doomed;
+      DELETE FROM records WHERE n IN doomed AND NOT ${OFFERED};`);
+  });
+  return { count, sessions };
+}
+
+/** Rewrites the file, so that no erased byte stays in the index, a free page or the log. False if a reader was in the way. */
+export function scrub(store: Store): boolean {
+  store.db.exec("INSERT INTO search (search) VALUES ('optimize')");
+  // The copy that VACUUM makes is as large as the store, too large for memory.
+  store.db.pragma('temp_store = FILE');
+  store.db.exec('VACUUM');
+  store.db.pragma('temp_store = MEMORY');
+  return store.db.pragma('wal_checkpoint(TRUNCATE)', { simple: true }) === 0;
+}

@@ -1,0 +1,79 @@
+/** Reads bytes that cannot be resumed at an offset: standard input, and compressed or UTF-16 files. */
+import { Decompress } from 'fzstd';
+import { readSync } from 'node:fs';
+import type { Batch } from './batch.ts';
+import { LF, MAX_FRAME_BYTES, type LineReader } from './lines.ts';
+
+/** Holds an unfinished line until its end arrives, copying it once. */
+export class StreamReader {
+  readonly lines: LineReader;
+  private pieces: Buffer[] = [];
+  private heldBytes = 0;
+
+  constructor(lines: LineReader) {
+    this.lines = lines;
+  }
+
+  push(chunk: Buffer, batch: Batch): void {
+    this.pieces.push(chunk);
+    this.heldBytes += chunk.length;
+    if (chunk.includes(LF) || this.lines.progress.discarding) this.drain(false, batch);
+    else if (this.heldBytes >= MAX_FRAME_BYTES) {
+      this.lines.discardLine();
+      this.hold(Buffer.alloc(0));
+    }
+  }
+
+  end(batch: Batch): void {
+    this.push(Buffer.from('\n'), batch);
+  }
+
+  private drain(atEnd: boolean, batch: Batch): void {
+    const bytes = Buffer.concat(this.pieces, this.heldBytes);
+    this.hold(bytes.subarray(this.lines.read(bytes, atEnd, batch)));
+  }
+
+  private hold(rest: Buffer): void {
+    this.pieces = [rest];
+    this.heldBytes = rest.length;
+  }
+}
+
+export type Encoding = 'zstd' | 'utf-16le' | 'utf-16be';
+
+/** Undefined for plain bytes. JSON starts with an ASCII character, so UTF-16 shows even without a BOM. */
+export function encodingOf(head: Buffer): Encoding | undefined {
+  const start = head.toString('hex', 0, 4);
+  if (start === '28b52ffd') return 'zstd';
+  if (start.startsWith('fffe') || /^7b00(?!00)..00/.test(start)) return 'utf-16le';
+  return start.startsWith('feff') || /^007b00(?!00)/.test(start) ? 'utf-16be' : undefined;
+}
+
+/** Returns a function from encoded bytes to UTF-8. An empty chunk marks the end. */
+export function decoderFor(encoding: Encoding | undefined): (chunk: Buffer) => Buffer[] {
+  if (!encoding) return (chunk) => [chunk];
+  if (encoding !== 'zstd') {
+    const decoder = new TextDecoder(encoding);
+    return (chunk) => [Buffer.from(decoder.decode(chunk, { stream: chunk.length > 0 }))];
+  }
+  const output: Buffer[] = [];
+  const zstd = new Decompress((block) => output.push(Buffer.from(block)));
+  return (chunk) => {
+    zstd.push(chunk, chunk.length === 0);
+    return output.splice(0);
+  };
+}
+
+/** Four bytes of zstd can stand for 128 KiB, so small reads bound what one of them expands to. */
+const READ_BYTES = { zstd: 2 << 10, other: 64 << 10 };
+
+export function* decodedChunks(fd: number, encoding: Encoding | undefined): Generator<Buffer> {
+  const decode = decoderFor(encoding);
+  for (let offset = 0; ;) {
+    const chunk = Buffer.allocUnsafe(encoding === 'zstd' ? READ_BYTES.zstd : READ_BYTES.other);
+    const length = readSync(fd, chunk, 0, chunk.length, offset);
+    yield* decode(chunk.subarray(0, length));
+    if (length === 0) return;
+    offset += length;
+  }
+}

@@ -1,0 +1,107 @@
+/** Compares the sources with the checkpoints, and queues what differs. */
+import type { Stats } from 'node:fs';
+import type { Format } from '../parsers/format.ts';
+import type { Ingest } from './ingest.ts';
+import { endDeadSessions } from './processes.ts';
+import {
+  isWithin,
+  placesOf,
+  slashed,
+  stampOf,
+  transcriptAt,
+  walk,
+  type FolderFilter,
+  type Source,
+  type Transcript,
+} from './sources.ts';
+import { loadStamps } from './store/checkpoints.ts';
+
+export type Stamps = Map<string, string | null>;
+
+export interface Place {
+  path: string;
+  format: Format;
+}
+
+export interface Found {
+  transcript: Transcript;
+  size: number;
+  modifiedMs: number;
+}
+
+export function placesIn(sources: Source[]): Place[] {
+  return sources.flatMap((source) => placesOf(source).map((path) => ({ path, format: source.format })));
+}
+
+/** Yields each folder and transcript under a place, with `found` set if it needs reading. */
+export function* survey(
+  { path: place, format }: Place,
+  stamps: Stamps,
+  from = place,
+  enter?: FolderFilter,
+): Generator<{ path: string; stats?: Stats; found?: Found }> {
+  const wanted = (file: string): boolean => stamps.has(file) || format.layout.identify(slashed(file)) !== null;
+  for (const entry of walk(from, wanted, enter)) {
+    const { path } = entry;
+    const stats = 'stats' in entry ? entry.stats : undefined;
+    if (stats && (stats.isDirectory() || stamps.get(path) === stampOf(stats))) {
+      yield { path, stats };
+      continue;
+    }
+    // An unreadable folder, or a file named as a source, is queued whatever its name, so that it is accounted for.
+    const anyName = { path, format, identity: `${format.name}:${path}` };
+    const transcript = transcriptAt(path, format) ?? (!stats || path === place ? anyName : null);
+    if (transcript)
+      yield { path, stats, found: { transcript, size: stats?.size ?? 0, modifiedMs: stats?.mtimeMs ?? 0 } };
+  }
+}
+
+const RECENT_MS = 86_400_000;
+
+/** Today's work first, then the oldest, which its client will delete soonest. */
+export function enqueueInOrder(ingest: Ingest, found: Found[]): void {
+  const recentMs = Date.now() - RECENT_MS;
+  const rank = ({ modifiedMs }: Found): number => (modifiedMs > recentMs ? -modifiedMs : modifiedMs);
+  for (const { transcript } of found.sort((a, b) => rank(a) - rank(b))) ingest.enqueue(transcript);
+}
+
+/** Queues what changed or vanished. It yields after each entry, so that a daemon can do other work in between. */
+export function* sweep(
+  ingest: Ingest,
+  places: Place[],
+  stamps: Stamps,
+  see?: (path: string, stats: Stats) => void,
+): Generator<void, Found[]> {
+  const unseen = new Set(stamps.keys());
+  const changed: Found[] = [];
+  for (const place of places) {
+    for (const { path, stats, found } of survey(place, stamps)) {
+      if (!stats?.isDirectory()) unseen.delete(path);
+      if (stats) see?.(path, stats);
+      if (found) changed.push(found);
+      yield;
+    }
+  }
+  for (const path of unseen) if (places.some((place) => isWithin(path, place.path))) ingest.markGone(path);
+  enqueueInOrder(ingest, changed);
+  return changed;
+}
+
+/** Queues everything that the sources hold and the store lacks. */
+export function enqueueSources(ingest: Ingest, sources: Source[]): Found[] {
+  const steps = sweep(ingest, placesIn(sources), loadStamps(ingest.store));
+  for (;;) {
+    const step = steps.next();
+    if (step.done) return step.value;
+  }
+}
+
+/** Long enough to spread a commit's cost, short enough to leave a daemon its turn at the store. */
+const SLICE_MS = 60;
+
+/** Reads what is queued, then lets the clock and the clients' process lists have their say. */
+export function finishReading(ingest: Ingest, sources: Source[]): void {
+  while (!ingest.idle) ingest.slice(SLICE_MS);
+  ingest.review();
+  endDeadSessions(ingest, sources);
+}
