@@ -78,7 +78,16 @@ export class Commit {
     return this.writer.write(compare(draft, thread.n, findStored(this.store, [draft.id]).get(draft.id)), thread);
   }
 
-  rebuild(session: number): void {
+  /** Drops what a session's derived records still hold of text from before `beforeMs`. */
+  prune(n: number, beforeMs: number): void {
+    const { memory, activeMs } = this.thread(n);
+    if ((activeMs ?? 0) < beforeMs) {
+      for (const each of [n, ...subagentsOf(this.store, n)]) delete this.thread(each).memory.named?.title;
+      delete memory.owned?.digest;
+    } else this.rebuild(n);
+  }
+
+  private rebuild(session: number): void {
     this.stale.add(this.thread(session));
   }
 

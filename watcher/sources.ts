@@ -48,10 +48,15 @@ export function slashed(path: string): string {
   return sep === '/' ? path : path.replaceAll(sep, '/');
 }
 
-/** Null for a file that is not this format's. A plain file wins over its compressed twin. */
+/** A plain file wins over its compressed twin. */
+export function hasPlainTwin(path: string): boolean {
+  return path.endsWith('.zst') && existsSync(path.slice(0, -4));
+}
+
+/** Null for a file that is not this format's. */
 export function transcriptAt(path: string, format: Format): Transcript | null {
   const key = format.layout.identify(slashed(path));
-  if (key === null || (path.endsWith('.zst') && existsSync(path.slice(0, -4)))) return null;
+  if (key === null || hasPlainTwin(path)) return null;
   return { path, format, identity: `${format.name}:${key}` };
 }
 

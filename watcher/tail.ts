@@ -24,7 +24,13 @@ const SWEEP_SHARE = 1500;
 const SWEEP_MS = { min: 4000, max: 600_000 };
 const RETRY_MS = 2000;
 
-export class Tailer extends EventEmitter<{ caughtUp: []; tick: []; fault: [unknown]; recovered: [] }> {
+export class Tailer extends EventEmitter<{
+  caughtUp: [];
+  tick: [];
+  beforeReading: [];
+  fault: [unknown];
+  recovered: [];
+}> {
   caughtUp = false;
   private readonly ingest: Ingest;
   private readonly stamps: Stamps;
@@ -55,6 +61,7 @@ export class Tailer extends EventEmitter<{ caughtUp: []; tick: []; fault: [unkno
   /** Also takes the checkpoints afresh, and sweeps. */
   setSources(sources: Source[]): void {
     this.sources = sources;
+    this.places = placesIn(sources);
     this.stamps.clear();
     for (const [path, stamp] of loadStamps(this.ingest.store)) this.stamps.set(path, stamp);
     this.sweeping = undefined;
@@ -92,7 +99,9 @@ export class Tailer extends EventEmitter<{ caughtUp: []; tick: []; fault: [unkno
         failing = true;
         await sleep(RETRY_MS);
       }
-      await (this.sweeping || this.woken.size > 0 || !this.ingest.idle ? nextTurn() : this.rest());
+      await (this.sweeping || this.sweepAtMs === 0 || this.woken.size > 0 || !this.ingest.idle
+        ? nextTurn()
+        : this.rest());
     }
   }
 
@@ -113,8 +122,11 @@ export class Tailer extends EventEmitter<{ caughtUp: []; tick: []; fault: [unkno
       if (!sweeping.next().done) this.sweeping = sweeping;
     }
     const hasWork = !this.ingest.idle;
-    if (hasWork) this.ingest.slice(SLICE_MS);
-    if (this.sweeping || !this.ingest.idle) return hasWork;
+    if (hasWork) {
+      this.emit('beforeReading');
+      this.ingest.slice(SLICE_MS);
+    }
+    if (this.sweeping || this.sweepAtMs === 0 || !this.ingest.idle) return hasWork;
     // Only with nothing left to read does silence mean that a session is quiet.
     if (isPollDue || !this.caughtUp) this.ingest.review();
     if (!this.caughtUp) {

@@ -137,3 +137,12 @@ export function memosOf(store: Store, destination: number): Memos {
     set: (key, value) => void store.sql('INSERT OR REPLACE INTO memos VALUES (?, ?, ?)').run(destination, key, value),
   };
 }
+
+export function isPaused(store: Store, destination: number): boolean {
+  return store.sql<number>('SELECT paused FROM destinations WHERE n = ?').pluck().get(destination) === 1;
+}
+
+/** Before a fresh attempt, so that a pause seen afterwards is that attempt's. */
+export function clearPauses(store: Store): void {
+  store.sql('UPDATE destinations SET paused = 0 WHERE paused').run();
+}

@@ -46,9 +46,17 @@ export function holdersOf(store: Store, session: number): string[] {
   return store.sql<string>(query).pluck().all(session);
 }
 
+/** The signals that record this session's text being injected into another. */
+export function signalsQuoting(store: Store, sessionId: string): string[] {
+  const query = "SELECT lower(hex(id)) FROM records WHERE kind = 'signal' AND instr(body, ?) > 0";
+  return store.sql<string>(query).pluck().all(JSON.stringify(sessionId));
+}
+
 export function eraseSession(store: Store, session: number, nowMs: number): number {
   return erase(store, `SELECT n ${IN_SESSION}`, [session], () => {
     retractDoomed(store, nowMs);
+    // A server's complaint can quote a record.
+    store.db.exec('UPDATE destinations SET last_error = NULL WHERE NOT paused');
     store.db
       .prepare(
         `UPDATE threads SET cwd = NULL, project = NULL, project_dir = NULL, repo = NULL, branch = NULL, active_ms = NULL,

@@ -92,3 +92,7 @@ export function sessionsByPrefix(store: Store, prefix: string): SessionName[] {
   const exact = matches.filter((match) => match.sessionId === prefix);
   return exact.length > 0 ? exact : matches;
 }
+
+export function countSessions(store: Store): number {
+  return store.sql<number>('SELECT count(*) FROM threads WHERE brief NOT NULL').pluck().get()!;
+}

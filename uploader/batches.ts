@@ -1,0 +1,47 @@
+/** Chooses what a destination is sent next. */
+import type { Store } from '../watcher/store/database.ts';
+import { liveSessions, queuedRecords, type Queued } from '../watcher/store/queue.ts';
+import type { Destination, Outgoing } from './destination.ts';
+import { toOutgoing, type Policy } from './policy.ts';
+
+const MAX_WITHHELD_AT_ONCE = 2000;
+
+export interface Selection {
+  batch: Map<Outgoing, Queued>;
+  /** Records that the policy keeps from this destination. */
+  withheld: Queued[];
+  /** More was waiting than fitted. */
+  full: boolean;
+}
+
+/** Live sessions go ahead of a backlog, in a batch of their own. Within a session, records keep their order. */
+export function selectBatch(
+  store: Store,
+  n: number,
+  destination: Destination,
+  policy: Policy,
+  maxBytes: number,
+): Selection {
+  const selection: Selection = { batch: new Map(), withheld: [], full: false };
+  const { batch, withheld } = selection;
+  let bytes = 0;
+  const take = (queue: Iterable<Queued>): void => {
+    for (const queued of queue) {
+      if (!isReady(queued, destination)) continue;
+      const outgoing = toOutgoing(queued, policy);
+      bytes += outgoing ? Buffer.byteLength(outgoing.json) + 1 : 0;
+      const overflows = bytes > maxBytes || batch.size === destination.batchRecords;
+      selection.full = (overflows && batch.size > 0) || withheld.length === MAX_WITHHELD_AT_ONCE;
+      if (selection.full) return;
+      if (outgoing) batch.set(outgoing, queued);
+      else withheld.push(queued);
+    }
+  };
+  for (const session of liveSessions(store, Date.now())) if (!selection.full) take(queuedRecords(store, n, session));
+  if (batch.size + withheld.length === 0) take(queuedRecords(store, n));
+  return selection;
+}
+
+export function isReady({ settled, record }: Queued, destination: Destination): boolean {
+  return settled || 'deleted' in record || !destination.waitsToSettle?.(record);
+}

@@ -1,0 +1,81 @@
+/** The one interface that a destination implements. The queue, retries and privacy rules are not its concern. */
+import type { AnyRecord, Retraction } from '../parsers/records.ts';
+
+export interface Outgoing {
+  /** Already redacted by today's rules, and reduced to metadata if the destination asks for that. */
+  record: AnyRecord | Retraction;
+  /** `record` as one line of JSON. */
+  json: string;
+  /** The row number of its session in the store. */
+  session: number;
+  /** The destination has accepted an earlier revision. */
+  acceptedBefore: boolean;
+}
+
+export interface Nudge {
+  sessionId: string;
+  text: string;
+}
+
+export interface Receipt {
+  nudges?: Nudge[];
+  /** Shown in `status` until the next batch, although this one counts as accepted. */
+  warning?: string;
+}
+
+export interface Sending {
+  signal: AbortSignal;
+  /** Takes part of the batch off the queue at once, so that a later failure does not resend it. */
+  accept(items: Outgoing[]): void;
+}
+
+export interface Destination {
+  /** A batch holds at most this much JSON, unless one record alone is larger. */
+  batchBytes: number;
+  batchRecords?: number;
+  /** The shortest time between batches that are not full. */
+  lingerMs?: number;
+  /** True for a record that must wait until its turn has closed or its session has gone idle. */
+  waitsToSettle?(record: AnyRecord): boolean;
+  /** Resolves once the whole batch is accepted, or throws a `DeliveryError`. */
+  send(batch: Outgoing[], sending: Sending): Promise<Receipt>;
+  /** What `send` would transmit, as lines of JSON. Changes nothing. */
+  preview(batch: Outgoing[]): string[];
+  /** Tests the address and the credentials, or throws a `DeliveryError`. Returns things to tell the user. */
+  check(): Promise<string[]>;
+  close?(): void | Promise<void>;
+}
+
+/**
+ * - `retry`: an outage or a rate limit. The batch is sent again, for ever.
+ * - `pause`: the address or the credentials are wrong. Nothing is sent until someone fixes that.
+ * - `split`: something in the batch is refused. It is halved until the one bad record can be parked.
+ * - `park`: the whole batch is refused, and the protocol forbids sending it again unasked.
+ */
+export type Remedy = 'retry' | 'pause' | 'split' | 'park';
+
+export class DeliveryError extends Error {
+  readonly remedy: Remedy;
+  readonly retryAfterMs: number | undefined;
+  readonly tooLarge: boolean;
+  /** The server's own words. They can quote a record, so they stay out of the log. */
+  readonly detail: string | undefined;
+
+  constructor(
+    remedy: Remedy,
+    message: string,
+    more: { retryAfterMs?: number; tooLarge?: boolean; detail?: string } = {},
+  ) {
+    super(message);
+    this.remedy = remedy;
+    this.retryAfterMs = more.retryAfterMs;
+    this.tooLarge = more.tooLarge ?? false;
+    this.detail = more.detail;
+  }
+}
+
+/** Who is sending. It goes with every batch. */
+export interface Identity {
+  user: string;
+  device: string;
+}

@@ -1,0 +1,49 @@
+/** Reads a transcript from a pipe. Nothing is checkpointed; ids keep a repeat from counting twice. */
+import { Batch } from './batch.ts';
+import { Detector } from './detect.ts';
+import type { Ingest } from './ingest.ts';
+import { LineReader } from './lines.ts';
+import type { Counts } from './store/checkpoints.ts';
+import { decoderFor, encodingOf, StreamReader } from './stream.ts';
+
+const COMMIT_BYTES = 4 << 20;
+
+/** Returns null if the input is in no known format. */
+export async function readPipe(
+  ingest: Ingest,
+  input: AsyncIterable<Buffer>,
+): Promise<{ bytes: number; counts: Counts } | null> {
+  const detector = new Detector();
+  let reader: StreamReader | undefined;
+  let batch = new Batch(ingest.rules);
+  let bytes = 0;
+  let committedBytes = 0;
+  const begin = (): StreamReader | undefined => {
+    const format = detector.end();
+    const started = format && new StreamReader(new LineReader(format, { path: '', modifiedMs: Date.now() }));
+    for (const chunk of detector.chunks.splice(0)) started?.push(chunk, batch);
+    return started;
+  };
+  const commit = (): void => {
+    if (!ingest.commit(batch)) throw new Error('A pause, forget or prune ran meanwhile. Run the backfill again.');
+    batch = new Batch(ingest.rules);
+    committedBytes = bytes;
+  };
+  for await (const chunk of decoded(input)) {
+    bytes += chunk.length;
+    if (reader) reader.push(chunk, batch);
+    else if (detector.push(chunk) && !(reader = begin())) return null;
+    if (bytes - committedBytes > COMMIT_BYTES) commit();
+  }
+  reader ??= begin();
+  if (!reader) return bytes === 0 ? { bytes, counts: { skipped: {}, unknown: {} } } : null;
+  reader.end(batch);
+  commit();
+  return { bytes, counts: reader.lines.progress.counts };
+}
+
+async function* decoded(input: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
+  let decode: ReturnType<typeof decoderFor> | undefined;
+  for await (const chunk of input) yield* (decode ??= decoderFor(encodingOf(chunk)))(chunk);
+  if (decode) yield* decode(Buffer.alloc(0));
+}
