@@ -1,6 +1,7 @@
 import { defineConfig } from 'vitest/config';
 
 export default defineConfig({
+  define: { VERSION: JSON.stringify(process.env.npm_package_version ?? '0.0.0') },
   test: {
     include: ['test/**/*.test.ts'],
     exclude: ['test/real/**'],

@@ -8,4 +8,8 @@ if (!existsSync(`${root}/node_modules/esbuild`)) {
   console.error('Installing dependencies. Compiling SQLite can take two minutes.');
   execSync('npm ci --include=dev', { cwd: root, stdio: ['ignore', 2, 2] });
 }
+if (process.argv.includes('--real') && !existsSync(`${root}/test/real/node_modules`)) {
+  console.error('Installing the real clients and ClickHouse, about 1.5 GB.');
+  execSync('npm ci', { cwd: `${root}/test/real`, stdio: ['ignore', 2, 2] });
+}
 await import('./build.mjs');

@@ -1,0 +1,3 @@
+import type { Service } from '../daemon/daemon.ts';
+
+export const apiService: Service = () => undefined;

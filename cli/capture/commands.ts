@@ -1,0 +1,51 @@
+import type { Command } from 'commander';
+import { timeArgument } from '../arguments.ts';
+
+export function captureCommands(program: Command): void {
+  program
+    .command('watch')
+    .description('run the daemon in the foreground: catch up, tail, upload')
+    .option('--quiet', 'print no summary')
+    .action(async (flags) => (await import('../daemon/watch.ts')).watch(flags));
+  program
+    .command('start')
+    .description('run the daemon in the background')
+    .action(async () => (await import('../daemon/control.ts')).start());
+  program
+    .command('stop')
+    .description('stop the daemon')
+    .action(async () => (await import('../daemon/control.ts')).stop());
+  program
+    .command('backfill')
+    .description('read old transcripts, and exit')
+    .argument('[path...]', 'a file, a folder, or - for standard input (default: all sources)')
+    .option('--since <when>', 'leave out what is older than a date, or an age such as 30d', timeArgument)
+    .option('--json', 'print JSON')
+    .action(async (paths, flags) => (await import('./backfill.ts')).backfill(paths, flags));
+  program
+    .command('status')
+    .description('show the daemon, what has been read, and what waits to be sent')
+    .option('--json', 'print JSON')
+    .action(async (flags) => (await import('./status.ts')).status(flags));
+}
+
+export function privacyCommands(program: Command): void {
+  program
+    .command('pause')
+    .description('capture nothing that happens until `resume`')
+    .action(async () => (await import('./pause.ts')).pause());
+  program
+    .command('resume')
+    .description('capture again')
+    .action(async () => (await import('./pause.ts')).resume());
+  program
+    .command('forget')
+    .description('erase a session here, and retract it from destinations')
+    .argument('<session>', 'its id, or the start of it')
+    .action(async (session) => (await import('./erase.ts')).forget(session));
+  program
+    .command('prune')
+    .description('erase old text here; usage, notes and what is queued stay')
+    .requiredOption('--before <when>', 'a date, or an age such as 90d', timeArgument)
+    .action(async (flags) => (await import('./erase.ts')).prune(flags));
+}

@@ -1,0 +1,97 @@
+/** `forget` and `prune`. Each records its exclusion first, so that a reader running meanwhile cannot undo it. */
+import { rmSync } from 'node:fs';
+import { logPath, primersFolder, sessionFolder, signalsPath } from '../../hooks/contract/paths.ts';
+import { transcriptsOf } from '../../watcher/store/checkpoints.ts';
+import {
+  eraseSession,
+  holdersOf,
+  pruneRecords,
+  recordIdsIn,
+  retractRecords,
+  scrub,
+  signalsQuoting,
+} from '../../watcher/store/erase.ts';
+import { sessionsByPrefix } from '../../watcher/store/threads.ts';
+import { olderLogPath } from '../daemon/log.ts';
+import { findDaemon } from '../daemon/presence.ts';
+import { typeOf } from '../destinations/types.ts';
+import { UsageError } from '../errors.ts';
+import { refreshPrepared } from '../hooks/service.ts';
+import { byteSize, counted } from '../terminal/quantities.ts';
+import { oneLine } from '../terminal/text.ts';
+import { Workspace } from '../workspace.ts';
+
+export function forget(prefix: string): void {
+  const workspace = new Workspace();
+  const { home, store, config, exclusions } = workspace;
+  workspace.catchUp();
+  const { sessionId } = workspace.session(prefix);
+  // An event log can report on the same session under another agent's name.
+  const sessions = sessionsByPrefix(store, sessionId).map(({ n }) => n);
+  const transcripts = sessions.flatMap((n) => transcriptsOf(store, n));
+  const holders = new Set<string>();
+  const count = store.transaction(() => {
+    const quoting = signalsQuoting(store, sessionId);
+    const recordIds = [...sessions.flatMap((n) => recordIdsIn(store, n)), ...quoting];
+    exclusions.add({ forgottenSession: sessionId, recordIds });
+    for (const name of sessions.flatMap((n) => holdersOf(store, n))) holders.add(name);
+    const erased = sessions.reduce((sum, n) => sum + eraseSession(store, n, Date.now()), 0);
+    return erased + retractRecords(store, quoting, Date.now());
+  });
+  for (const path of [
+    signalsPath(home, sessionId),
+    sessionFolder(home, sessionId),
+    logPath(home),
+    olderLogPath(home),
+  ]) {
+    rmSync(path, { recursive: true, force: true });
+  }
+  finishErasing(workspace);
+
+  console.log(
+    `Forgot session ${oneLine(sessionId)}: ${counted(count, 'record')} erased. It stays out of later backfills.`,
+  );
+  for (const settings of config.destinations.filter(({ name }) => holders.has(name))) {
+    const sent = findDaemon(home)
+      ? 'the daemon is sending the retraction.'
+      : 'the retraction is queued. `sessiontail flush` sends it.';
+    console.log(
+      `${settings.name}: ${typeOf(settings).retracts ? sent : 'this destination cannot delete. Remove the session there yourself.'}`,
+    );
+  }
+  if (transcripts.length > 0) console.log("The agent's own transcript still holds the text:");
+  for (const path of transcripts) console.log(`  ${oneLine(path)}`);
+}
+
+export function prune({ before }: { before: number }): void {
+  if (before > Date.now()) throw new UsageError('--before lies in the future, which would stop capture until then.');
+  const workspace = new Workspace();
+  const { store, config, exclusions, ingest } = workspace;
+  // Anything unread must reach the destinations' queues before the exclusion bars it.
+  workspace.catchUp();
+  const bytesBefore = store.sizeBytes();
+  let count = 0;
+  ingest.amend((commit) => {
+    exclusions.add({ prunedBefore: new Date(before).toISOString() });
+    const pruned = pruneRecords(
+      store,
+      before,
+      config.destinations.map(({ name }) => name),
+    );
+    count = pruned.count;
+    for (const session of pruned.sessions) commit.prune(session, before);
+  });
+  finishErasing(workspace);
+  const freed = byteSize(Math.max(0, bytesBefore - store.sizeBytes()));
+  console.log(`Pruned ${counted(count, 'record')} from before ${new Date(before).toISOString()}, freeing ${freed}.`);
+  console.log('Usage, notes and whatever is still queued were kept. Destinations keep what they have.');
+}
+
+function finishErasing(workspace: Workspace): void {
+  rmSync(primersFolder(workspace.home), { recursive: true, force: true });
+  const scrubbed = scrub(workspace.store);
+  refreshPrepared(workspace);
+  if (scrubbed) return;
+  console.error("Another process is still reading the store, so erased text stays in the store's log until it ends.");
+  process.exitCode = 1;
+}

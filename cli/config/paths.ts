@@ -1,0 +1,22 @@
+/** Paths as users write them. */
+import { isAbsolute, resolve, sep } from 'node:path';
+import { userHome } from '../../hooks/contract/paths.ts';
+
+const TILDE = /^~(?=$|[\\/])/;
+
+export function isFullPath(path: string): boolean {
+  return TILDE.test(path) || isAbsolute(path);
+}
+
+export function expandTilde(path: string): string {
+  return path.replace(TILDE, () => userHome());
+}
+
+export function expandPath(path: string): string {
+  return resolve(expandTilde(path));
+}
+
+export function shortPath(path: string): string {
+  const home = userHome();
+  return path === home || path.startsWith(home + sep) ? `~${path.slice(home.length)}` : path;
+}

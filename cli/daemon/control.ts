@@ -1,0 +1,68 @@
+/** `start` and `stop`: the daemon in the background. */
+import { spawn } from 'node:child_process';
+import { parse } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { findHome, logPath } from '../../hooks/contract/paths.ts';
+import { Workspace } from '../workspace.ts';
+import { findDaemon } from './presence.ts';
+
+const START_LIMIT_MS = 60_000;
+const STOP_LIMIT_MS = 15_000;
+
+export async function start(): Promise<void> {
+  const home = findHome();
+  const running = findDaemon(home);
+  if (running && (running.version ?? VERSION) === VERSION)
+    return console.log(`The daemon is already running (pid ${running.pid}).`);
+  if (running) await stopDaemon(home);
+  console.log(`The daemon is running (pid ${await startDaemon(home)}). \`sessiontail status\` shows what it has read.`);
+}
+
+export async function stop(): Promise<void> {
+  console.log((await stopDaemon(findHome())) ? 'Stopped the daemon.' : 'No daemon is running.');
+}
+
+/** Returns the pid of the daemon, which may be one that another process started first. */
+export async function startDaemon(home: string): Promise<number> {
+  // A bad config or store is reported here, where someone is looking.
+  new Workspace({ home }).store.close();
+  const child = spawn(process.execPath, [process.argv[1]!, 'watch', '--quiet'], {
+    cwd: parse(home).root,
+    env: { ...process.env, SESSIONTAIL_HOME: home },
+    detached: true,
+    stdio: 'ignore',
+    windowsHide: true,
+  });
+  child.unref();
+  const exited = (): boolean => child.exitCode !== null || child.signalCode !== null;
+  const pid = (): number | undefined => findDaemon(home)?.pid;
+  await until(() => pid() === child.pid || exited(), START_LIMIT_MS);
+  const started = pid();
+  if (started === undefined) throw new Error(`The daemon did not start. ${logPath(home)} says why.`);
+  return started;
+}
+
+/** Returns false if none was running. Only the lock's holder is ever signalled, never a stale pid. */
+export async function stopDaemon(home: string): Promise<boolean> {
+  await until(() => findDaemon(home) === null || findDaemon(home)?.pid !== undefined, STOP_LIMIT_MS);
+  const daemon = findDaemon(home);
+  if (!daemon) return false;
+  const { pid } = daemon;
+  if (pid === undefined) throw new Error('The daemon is still starting. Try again in a moment.');
+  const hasLeft = (): boolean => {
+    const now = findDaemon(home);
+    return now === null || (now.pid ?? pid) !== pid;
+  };
+  // Killing is safe: every write is a transaction.
+  for (const signal of ['SIGTERM', 'SIGKILL']) {
+    process.kill(pid, signal);
+    if (await until(hasLeft, STOP_LIMIT_MS)) return true;
+  }
+  throw new Error(`The daemon (pid ${pid}) did not stop.`);
+}
+
+async function until(condition: () => boolean, limitMs: number): Promise<boolean> {
+  for (const endMs = performance.now() + limitMs; performance.now() < endMs; await sleep(20))
+    if (condition()) return true;
+  return false;
+}

@@ -1,0 +1,101 @@
+/** `destination add` */
+import { DeliveryError } from '../../uploader/destination.ts';
+import { describeFailure } from '../../uploader/lane.ts';
+import { destinationStatus, removeDestination } from '../../watcher/store/destinations.ts';
+import { changesFromEnvironment, draftConfig, type Change } from '../config/edit.ts';
+import { expandPath } from '../config/paths.ts';
+import { findDaemon } from '../daemon/presence.ts';
+import { UsageError } from '../errors.ts';
+import { counted } from '../terminal/quantities.ts';
+import { oneLine } from '../terminal/text.ts';
+import { Workspace } from '../workspace.ts';
+import { contextFor } from './routes.ts';
+import { displayUrl } from './settings.ts';
+import { typeOf, type DestinationSettings } from './types.ts';
+
+type AddFlags = Partial<
+  Pick<DestinationSettings, 'name' | 'url' | 'token' | 'tokenFile' | 'since' | 'include' | 'exclude' | 'content'>
+> & {
+  history?: boolean;
+  check: boolean;
+};
+
+/** Adding the same name and type again updates it and keeps its progress, so that enrolment can be repeated. */
+export async function add(type: DestinationSettings['type'], url: string | undefined, flags: AddFlags): Promise<void> {
+  const workspace = new Workspace();
+  const { name = type, token, include, exclude, content } = flags;
+  const given = {
+    ...{ name, type, url: url ?? flags.url, token, tokenFile: flags.tokenFile && expandPath(flags.tokenFile) },
+    ...{ since: flags.history ? 'all' : flags.since, include, exclude, content },
+  };
+  const complete = typeOf({ type }).complete;
+  const entry = complete ? await complete(given, flags, workspace) : given;
+  if (!entry) return;
+  if (!entry.url) throw new UsageError(`Give the address: sessiontail destination add ${type} <url>`);
+
+  const index = workspace.config.destinations.findIndex((other) => other.name === name);
+  const earlier = workspace.config.destinations[index];
+  if (earlier && (earlier.type !== type || earlier.url !== entry.url)) {
+    throw new UsageError(
+      `"${name}" already names ${displayUrl(earlier.url)}. Choose another --name, or remove it first.`,
+    );
+  }
+  // Keys that are not given again keep their values: a new token must not drop an `exclude`.
+  const replaced = { token: entry.tokenFile && null, tokenFile: entry.token && null };
+  const updates = Object.entries({
+    ...entry,
+    ...Object.fromEntries(Object.entries(replaced).filter(([, v]) => v === null)),
+  })
+    .filter(([, value]) => value !== undefined)
+    .map(([key, value]): Change => [['destinations', index, key], value ?? undefined]);
+  const changes: Change[] = earlier ? updates : [[['destinations', -1], entry]];
+  const draft = draftConfig(workspace.home, [...changesFromEnvironment(workspace.config), ...changes]);
+  const settings = draft.config.destinations.at(index)!;
+
+  workspace.config = draft.config;
+  const notes = flags.check ? await check(workspace, settings) : [];
+  if (!earlier) removeDestination(workspace.store, name);
+  draft.save();
+  workspace.adopt(draft.config);
+  if (settings.since) workspace.catchUp();
+
+  console.log(
+    `${earlier ? 'Updated' : 'Added'} ${name}: ${displayUrl(settings.url)}${flags.check ? ' answers.' : ', unchecked.'}`,
+  );
+  for (const line of [...whatIsSent(settings), ...notes]) console.log(oneLine(line));
+  const { queued } = destinationStatus(workspace.store, name);
+  const next = findDaemon(workspace.home)
+    ? 'The daemon is sending.'
+    : 'Run `sessiontail start` to keep sending, or `sessiontail flush` once.';
+  console.log(`${counted(queued, 'record')} queued. ${next} Preview: sessiontail export --as ${name}`);
+}
+
+async function check(workspace: Workspace, settings: DestinationSettings): Promise<string[]> {
+  const context = contextFor(workspace, settings, new Map());
+  try {
+    const destination = await typeOf(settings).open(settings, context);
+    return await destination.check().finally(() => destination.close?.());
+  } catch (error) {
+    if (!(error instanceof DeliveryError)) throw error;
+    throw new Error(`${describeFailure(error, workspace.ingest.rules.redact, settings.token)} Nothing was saved.`);
+  } finally {
+    context.network.close();
+  }
+}
+
+function whatIsSent({ since, content, include, exclude }: DestinationSettings): string[] {
+  const what =
+    content === 'metadata'
+      ? 'times, models, token counts, tool names and outcomes, with no text, commands or paths'
+      : 'prompts, replies, tool calls, briefs, notes and usage, with secrets redacted';
+  const when =
+    since === 'all'
+      ? 'all history'
+      : since
+        ? `everything since ${since}`
+        : 'what happens from now on (--history includes the past)';
+  return [
+    `It gets ${what}.`,
+    `It covers ${when}${include.length > 0 ? `, only in ${include.join(', ')}` : ''}${exclude.length > 0 ? `, never in ${exclude.join(', ')}` : ''}.`,
+  ];
+}

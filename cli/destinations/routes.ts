@@ -1,0 +1,63 @@
+/** Builds what the uploader needs from config. */
+import { readFileSync } from 'node:fs';
+import { createRedactor } from '../../parsers/patterns.ts';
+import { DeliveryError } from '../../uploader/destination.ts';
+import type { Route } from '../../uploader/lane.ts';
+import { Network } from '../../uploader/network.ts';
+import type { Policy } from '../../uploader/policy.ts';
+import { networkSettings } from '../../uploader/proxy.ts';
+import { memosOf, type Memos } from '../../watcher/store/destinations.ts';
+import { directoryMatcher, placeMatcher } from '../config/matchers.ts';
+import type { Config } from '../config/schema.ts';
+import { identityOf } from '../identity.ts';
+import type { Workspace } from '../workspace.ts';
+import { register } from './settings.ts';
+import type { DestinationContext } from './type.ts';
+import { typeOf, type DestinationSettings } from './types.ts';
+
+export async function openRoute(workspace: Workspace, settings: DestinationSettings): Promise<Route> {
+  const { store, config } = workspace;
+  const { n } = register(store, settings, config);
+  const context = contextFor(workspace, settings, memosOf(store, n));
+  const destination = await typeOf(settings).open(settings, context);
+  const close = async (): Promise<void> => {
+    await destination.close?.();
+    context.network.close();
+  };
+  return { n, name: settings.name, destination, policy: policyFor(settings, config), token: context.token, close };
+}
+
+export function contextFor(workspace: Workspace, settings: DestinationSettings, memos: Memos): DestinationContext {
+  const { home, config } = workspace;
+  const network = new Network(networkSettings(config, process.env));
+  return { workspace, network, identity: identityOf(home, config), token: () => tokenOf(settings), memos };
+}
+
+function tokenOf({ token, tokenFile }: DestinationSettings): string | undefined {
+  if (!tokenFile) return token;
+  let content: string;
+  try {
+    content = readFileSync(tokenFile, 'utf8').trim();
+  } catch (error) {
+    throw new DeliveryError(
+      'pause',
+      `Cannot read the token file ${tokenFile} (${(error as NodeJS.ErrnoException).code}).`,
+    );
+  }
+  if (/^[\x20-\x7e]+$/.test(content)) return content;
+  throw new DeliveryError('pause', `The token file ${tokenFile} must hold one line of ASCII.`);
+}
+
+function policyFor({ include, exclude, content }: DestinationSettings, config: Config): Policy {
+  const isPrivate = directoryMatcher(config.exclude);
+  const isIncluded = placeMatcher(include);
+  const isExcluded = placeMatcher(exclude);
+  return {
+    redact: createRedactor(config.redact),
+    content,
+    allows: (repo, directories) =>
+      !directories.some(isPrivate) &&
+      (include.length === 0 || isIncluded(repo, directories)) &&
+      (exclude.length === 0 || !isExcluded(repo, directories)),
+  };
+}

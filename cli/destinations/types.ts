@@ -1,0 +1,16 @@
+/** Every type of destination. */
+import * as z from 'zod';
+import { clickhouse, clickhouseSchema } from './clickhouse.ts';
+import { http, httpSchema } from './http.ts';
+import { loom, loomSchema } from './loom.ts';
+import { otlp, otlpSchema } from './otlp.ts';
+import type { DestinationType } from './type.ts';
+
+export const destinationSchema = z.discriminatedUnion('type', [httpSchema, loomSchema, clickhouseSchema, otlpSchema]);
+export type DestinationSettings = z.output<typeof destinationSchema>;
+
+const TYPES = { http, loom, clickhouse, otlp };
+
+export function typeOf({ type }: Pick<DestinationSettings, 'type'>): DestinationType<DestinationSettings> {
+  return TYPES[type] as DestinationType<DestinationSettings>;
+}
