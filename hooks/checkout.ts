@@ -11,6 +11,9 @@ export interface Checkout {
   branch?: string;
 }
 
+const BRANCH = 'ref: refs/heads/';
+
+/** Must agree with the watcher, which a hook may not import: prepared primers are found by these names. */
 export function findCheckout(cwd: string): Checkout {
   let top = resolve(cwd);
   while (!existsSync(join(top, '.git'))) {
@@ -20,15 +23,20 @@ export function findCheckout(cwd: string): Checkout {
   const link = /^gitdir: (.+)/.exec(readText(join(top, '.git')) ?? '')?.[1];
   const gitFolder = resolve(top, link ?? '.git');
   const common = resolve(gitFolder, readText(join(gitFolder, 'commondir'))?.trim() ?? '.');
+  const holder = basename(common).startsWith('.') ? dirname(common) : common.replace(/\.git$/, '');
+  const head = readText(join(gitFolder, 'HEAD'))?.trim() ?? '';
   return {
-    root: basename(common) === '.git' ? dirname(common) : top,
-    repo: originName(readText(join(common, 'config')) ?? ''),
-    branch: /^ref: refs\/heads\/(.+)/.exec(readText(join(gitFolder, 'HEAD')) ?? '')?.[1],
+    root: common === gitFolder ? top : holder,
+    repo: repoName(readText(join(common, 'config')) ?? ''),
+    // With the reftable backend, HEAD holds a decoy whose name starts with a dot.
+    branch: head.startsWith(BRANCH) && head[BRANCH.length] !== '.' ? head.slice(BRANCH.length) : undefined,
   };
 }
 
-function originName(config: string): string | undefined {
-  const section = config.split('[remote "origin"]')[1]?.split('\n[')[0] ?? '';
-  const url = /^[ \t]*url[ \t]*=(.{1,500})$/m.exec(section)?.[1]?.trim() ?? '';
-  return /[:/]([\w.-]{1,100}\/[\w.-]{1,100}?)(?:\.git)?\/?"?$/.exec(url)?.[1];
+function repoName(config: string): string | undefined {
+  const remotes = config.split('[remote "').slice(1);
+  const remote = remotes.find((section) => section.startsWith('origin"')) ?? remotes[0] ?? '';
+  const url = /\n\s*url\s*=\s*"?(?:[a-z+]+:\/\/[^/\s]+\/|[^/\s]{2,}:(?!\/\/))([^"\s]{1,500})"?\s*$/im.exec(remote);
+  const name = (url?.[1] ?? '').split('/').filter(Boolean).slice(-2).join('/');
+  return /^([\w.-]{1,100}\/[\w.-]{1,100}?)(?:\.git)?$/.exec(name)?.[1];
 }

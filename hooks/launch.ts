@@ -1,6 +1,6 @@
 /** Starting programs that outlive the hook. */
 import { existsSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, parse } from 'node:path';
 
 /** What a service would also have. Proxies, tokens, client folders and Node options belong to one session. */
 const DAEMON_VARIABLES =
@@ -16,7 +16,10 @@ export function startDaemon(home: string): void {
   const cli = join(__dirname, 'sessiontail.js');
   const kept = Object.entries(process.env).filter(([name]) => DAEMON_VARIABLES.test(name));
   if (existsSync(cli))
-    launch(process.execPath, [cli, 'start'], home, { ...Object.fromEntries(kept), SESSIONTAIL_HOME: home });
+    launch(process.execPath, [cli, 'watch', '--quiet'], parse(home).root, {
+      ...Object.fromEntries(kept),
+      SESSIONTAIL_HOME: home,
+    });
 }
 
 /** The text travels as an argument or a variable, never as part of a script. */

@@ -1,3 +1,21 @@
+/** The `hooks` section. The hook reads it without this schema, so both take their defaults from one place. */
 import * as z from 'zod';
+import {
+  DEFAULT_HOOK_SETTINGS as DEFAULTS,
+  MIN_PRIMER_TOKENS,
+  type HookSettings,
+} from '../../hooks/contract/settings.ts';
 
-export const hooksSchema = z.looseObject({}).prefault({});
+export const hooksSchema = z
+  .strictObject({
+    primer: z.boolean().default(DEFAULTS.primer),
+    primerTokens: z.int().min(MIN_PRIMER_TOKENS).default(DEFAULTS.primerTokens),
+    startDaemon: z.boolean().default(DEFAULTS.startDaemon),
+    blockSecrets: z.boolean().default(DEFAULTS.blockSecrets),
+    guardCredentials: z.boolean().default(DEFAULTS.guardCredentials),
+    nudges: z.boolean().default(DEFAULTS.nudges),
+    desktopNotifications: z.boolean().default(DEFAULTS.desktopNotifications),
+    recall: z.boolean().default(DEFAULTS.recall),
+    testGate: z.boolean().default(DEFAULTS.testGate),
+  } satisfies Record<keyof HookSettings, z.ZodType>)
+  .prefault({});

@@ -20,7 +20,7 @@ export const pidPath = (home: string): string => join(home, 'daemon.json');
 export const exclusionsPath = (home: string): string => join(home, 'exclusions.jsonl');
 /** Hooks append their signals to files in this folder, and the watcher tails them. */
 export const signalsFolder = (home: string): string => join(home, 'signals');
-/** Everything else that hooks and the daemon leave for each other. `forget` empties it. */
+/** Everything else that hooks and the daemon leave for each other. */
 export const hookStateFolder = (home: string): string => join(home, 'hooks');
 /** The daemon's socket. On Windows it is a file that holds the name of the daemon's pipe. */
 export const socketPath = (home: string): string => join(home, 'daemon.sock');
@@ -30,7 +30,7 @@ export const signalsPath = (home: string, sessionId: string | null): string =>
   join(signalsFolder(home), `${sessionName(sessionId)}.jsonl`);
 
 export const primersFolder = (home: string): string => join(hookStateFolder(home), 'primers');
-/** `place` is a repository's `owner/name`, or the folder of one that has no remote. */
+/** `place` is a repository's `owner/name`, or the folder of a project for its work that has no such name. */
 export const primerPath = (home: string, place: string): string => join(primersFolder(home), `${digest(place)}.json`);
 export const healthPath = (home: string): string => join(hookStateFolder(home), 'health.json');
 /** Written when a hook starts the daemon, and removed by the daemon once it is up. */

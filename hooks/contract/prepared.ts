@@ -12,6 +12,8 @@ export interface PreparedBrief extends Quote {
   sessionId: string;
   branch: string | null;
   timeMs: number;
+  /** A few words of its goal. */
+  title: string;
 }
 
 /** At `primerPath`. Both lists are newest first. */

@@ -14,13 +14,19 @@ export const daemonCheck: Duty = {
   triggers: ({ hooks }) => (hooks.primer ? [{ event: 'sessionStart' }] : []),
 
   decide({ client }, { home, config }) {
-    const problems = runningDaemon(home)?.problems ?? revive(home, config.hooks.startDaemon);
     // Cursor shows nothing that a hook returns at session start.
     const canTell = client !== 'cursor' || config.hooks.desktopNotifications;
-    if (problems.length === 0 || !canTell || !isDue(home, join(sessionFolder(home, null), 'told-stuck')))
-      return undefined;
+    let problems;
+    try {
+      problems = runningDaemon(home)?.problems ?? revive(home, config.hooks.startDaemon);
+      const told = join(sessionFolder(home, null), 'told-stuck');
+      if (problems.length === 0 || !canTell || !isDue(home, told)) return undefined;
+    } catch {
+      // With nowhere to note that it was said, this is said at every start.
+      problems = ['Its home cannot be written to, so capture may be stuck.'];
+    }
     const tellUser = `sessiontail: ${problems.join(' ')} Run \`sessiontail doctor\`.`;
-    if (client === 'cursor') notifyDesktop(home, tellUser);
+    if (client === 'cursor' && canTell) notifyDesktop(home, tellUser);
     return { tellUser };
   },
 };

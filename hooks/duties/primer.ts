@@ -15,8 +15,10 @@ export const primer: Duty = {
 
   decide(event, { home }) {
     const { root, repo, branch = null } = findCheckout(event.cwd);
-    const file = readState(home, primerPath(home, repo ?? root), Infinity);
-    const { briefs = [], notes = [] } = ((file && parseObject(file)) || {}) as Partial<PreparedPrimer>;
+    // The folder's file holds what was done before the repository had a remote.
+    const files = (repo ? [repo, root] : [root]).map((place) => readPrepared(home, place));
+    const briefs = distinct(files.flatMap((file) => file.briefs ?? [])).sort((a, b) => b.timeMs - a.timeMs);
+    const notes = distinct(files.flatMap((file) => file.notes ?? []));
     const shown = chooseBrief(briefs, branch, event);
     const others = briefs.filter((brief) => brief !== shown && brief.sessionId !== event.sessionId);
 
@@ -26,7 +28,7 @@ export const primer: Duty = {
     ].filter(Boolean);
     const text = [
       facts.length > 0 && `sessiontail: ${facts.join(', and ')}.`,
-      shown && 'The first entry below is where work last stood on this branch. Check it before relying on it.',
+      shown && 'The first entry below is where work last stood here. Check it before relying on it.',
       others.length > 0 && '`sessiontail show <id>` prints an earlier session.',
     ];
     const quotes = [
@@ -41,11 +43,20 @@ export const primer: Duty = {
   },
 };
 
+function readPrepared(home: string, place: string): Partial<PreparedPrimer> {
+  return parseObject(readState(home, primerPath(home, place), Infinity) ?? '{}') ?? {};
+}
+
+function distinct<Item extends Quote>(quotes: Item[]): Item[] {
+  return [...new Map(quotes.map((quote) => [quote.recordId, quote])).values()];
+}
+
 /** After compaction a session needs its own brief most. A resumed one still has its history, and needs only news. */
 function chooseBrief(briefs: PreparedBrief[], branch: string | null, event: HookEvent): PreparedBrief | undefined {
   const own = briefs.find((brief) => brief.sessionId === event.sessionId);
   if (own && event.source === 'compact') return own;
-  const latest = briefs.find((brief) => brief.branch === branch);
+  const latest =
+    briefs.find((brief) => branch === null || brief.branch === branch) ?? briefs.find((brief) => brief.branch === null);
   return latest === own ? undefined : latest;
 }
 
@@ -53,8 +64,11 @@ function nameBriefs(briefs: PreparedBrief[]): Quote {
   const names = briefs
     .slice(0, NAMED_BRIEFS)
     // Codex ids begin with a time, so a shorter prefix would often name two sessions.
-    .map((brief) => `${brief.sessionId.slice(0, 13)} (${brief.branch ?? 'no branch'}, ${age(brief.timeMs)})`);
-  return { writer: 'sessiontail', text: `Other briefs in this repository: ${names.join('; ')}` };
+    .map(
+      (brief) =>
+        `${brief.sessionId.slice(0, 13)} (${brief.branch ?? 'no branch'}, ${age(brief.timeMs)}): ${brief.title}`,
+    );
+  return { writer: 'sessiontail', text: `Other briefs in this repository:\n${names.join('\n')}` };
 }
 
 function age(timeMs: number): string {

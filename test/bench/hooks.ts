@@ -46,6 +46,8 @@ function prepare(user) {
   const quote = { writer: 'codex', text: `${PROMPT}\n`.repeat(12), recordId: 'id' };
   const briefs = Array.from({ length: 20 }, (_, n) => ({
     ...quote,
+    recordId: `id${n}`,
+    title: 'Fix the cart',
     sessionId: `s${n}`,
     branch: `branch-${n}`,
     timeMs: 0,

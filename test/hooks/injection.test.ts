@@ -11,9 +11,10 @@ const brief = (sessionId, branch, text = `Work of ${sessionId}`) => ({
   sessionId,
   branch,
   text,
+  title: `Goal ${sessionId}`,
   writer: 'codex',
   recordId: `record-${sessionId}`,
-  timeMs: Date.now() - 3 * 3_600_000,
+  timeMs: Date.now() - 3 * 3_600_000 + 1000 * Number(sessionId[1]),
 });
 
 describe('the primer', () => {
@@ -36,7 +37,7 @@ describe('the primer', () => {
     const text = await primer();
     expect(text).toContain('the repository is acme/shop');
     expect(text).toContain('[by codex, 3 hours ago]\n  Work of s2\n');
-    expect(text).toContain('s3 (fix, 3 hours ago); s1 (main, 3 hours ago)');
+    expect(text).toContain('s3 (fix, 3 hours ago): Goal s3\n  s1 (main, 3 hours ago): Goal s1');
     expect(text).toContain('[by ana]\n  Use pnpm.');
     expect(text).not.toMatch(/Work of s[13]/);
     expect(signals()).toMatchObject([{ detail: { duty: 'primer', characters: text.length, records: ['record-s2'] } }]);
@@ -134,6 +135,12 @@ describe('a nudge', () => {
 });
 
 describe('at session start', () => {
+  test('a home that cannot be written to is told to the user', async () => {
+    const { hook, home } = newUser();
+    write(join(home, 'hooks'), 'a file where the folder belongs');
+    expect((await hook('claude-code', start())).systemMessage).toContain('cannot be written to');
+  });
+
   test('a stuck destination is told to the user once a day', async () => {
     const { hook, home } = newUser();
     write(healthPath(home), JSON.stringify({ pid: process.pid, problems: ['Uploads to "team" are stuck.'] }));
@@ -150,6 +157,7 @@ describe('at session start', () => {
     write(
       join(user, 'dist/sessiontail.js'),
       `const fs = require('fs');
+       process.chdir(process.env.SESSIONTAIL_HOME);
        fs.writeFileSync('part', JSON.stringify({ args: process.argv.slice(2), env: process.env }));
        fs.renameSync('part', 'started');`,
     );
@@ -158,7 +166,7 @@ describe('at session start', () => {
     expect((await hook('claude-code', start(), { script, env: overrides })).systemMessage).toBeUndefined();
     await expect.poll(() => existsSync(join(home, 'started'))).toBe(true);
     const started = JSON.parse(readFileSync(join(home, 'started'), 'utf8'));
-    expect(started).toMatchObject({ args: ['start'], env });
+    expect(started).toMatchObject({ args: ['watch', '--quiet'], env });
     for (const name of Object.keys(overrides)) expect(started.env).not.toHaveProperty(name);
 
     utimesSync(startAttemptPath(home), 1, 1);

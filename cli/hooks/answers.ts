@@ -1,0 +1,34 @@
+/** How the daemon answers each topic that a hook may ask about. */
+import * as z from 'zod';
+import type { Asker } from '../../hooks/contract/socket.ts';
+import { transcriptsOf } from '../../watcher/store/checkpoints.ts';
+import { findThread } from '../../watcher/store/context.ts';
+import { threadKey } from '../../watcher/store/threads.ts';
+import type { Daemon } from '../daemon/daemon.ts';
+import { recall } from './recall.ts';
+import type { AnswerTable } from './server.ts';
+import { untestedEdits } from './untested-edits.ts';
+
+export function answerTable(daemon: Daemon): AnswerTable {
+  const { store, ingest } = daemon.workspace;
+  return {
+    recall: {
+      question: z.object({ prompt: z.string() }),
+      answer: ({ prompt }, asker) => recall(store, ingest.rules, asker, prompt),
+    },
+    untestedEdits: {
+      question: z.object({}),
+      async answer(_, asker) {
+        await readSession(daemon, asker);
+        return untestedEdits(store, asker);
+      },
+    },
+  };
+}
+
+/** Comes before every gate. It covers subagents' files too, and Cursor, which may name no transcript or a dead one. */
+async function readSession({ tailer, workspace }: Daemon, { client, sessionId, transcriptPath }: Asker): Promise<void> {
+  if (transcriptPath) await tailer.readToEnd(transcriptPath);
+  const session = findThread(workspace.store, threadKey({ agent: client, sessionId }));
+  if (session) await Promise.all(transcriptsOf(workspace.store, session.n).map((path) => tailer.readToEnd(path)));
+}

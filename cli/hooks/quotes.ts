@@ -1,0 +1,49 @@
+/** Briefs and notes as the few lines that a model is shown. */
+import type { Quote } from '../../hooks/contract/prepared.ts';
+import { clip } from '../../parsers/caps.ts';
+import type { Redact } from '../../parsers/clean.ts';
+import type { RecordOf } from '../../parsers/records.ts';
+
+const NOTE_CHARS = 600;
+
+/** Today's rules apply again, and before any cut. The most useful lines come first, since a budget cuts the last. */
+export function briefQuote(brief: RecordOf<'brief'>, projectDir: string, redact: Redact): Quote {
+  const { goal, lastPrompt, status, openTodos, lastFailure, filesEdited, commits, summary } = brief;
+  const line = (label: string, text: string | null | false, limit: number): string[] =>
+    text ? [`${label}: ${oneLine(redact(text), limit)}`] : [];
+  const failure =
+    lastFailure &&
+    !lastFailure.resolved &&
+    `${lastFailure.input ?? lastFailure.tool} → ${lastFailure.output ?? 'failed'}`;
+  const lines = [
+    ...line('Goal', goal, 400),
+    ...line('Last prompt', lastPrompt !== goal && lastPrompt, 300),
+    ...line('Last turn', status, 20),
+    ...line('Open to-dos', openTodos.join('; '), 400),
+    ...line('Unresolved failure', failure, 450),
+    ...line('Last reply', summary, 800),
+    ...line('Files edited', filesEdited.map((path) => relativeTo(projectDir, path)).join(', '), 400),
+    ...line('Commits', commits.map(({ sha, subject = '' }) => `${sha.slice(0, 7)} ${subject}`).join('; '), 300),
+  ];
+  return { writer: sessionWriter(brief), text: lines.join('\n'), recordId: brief.id };
+}
+
+export function sessionWriter({ agent, sessionId }: RecordOf<'brief'>): string {
+  return `${agent} session ${sessionId}`;
+}
+
+/** Undefined for an anonymous note: anything on the machine could have written it. */
+export function noteQuote({ id, writer, title, text, paths }: RecordOf<'note'>, redact: Redact): Quote | undefined {
+  if (!writer) return undefined;
+  const heading = ['Note', paths.length > 0 && `on ${paths.slice(0, 5).join(', ')}`, title && `(${title})`];
+  const whole = `${heading.filter(Boolean).join(' ')}: ${text}`;
+  return { writer: redact(writer), text: clip(redact(whole), NOTE_CHARS), recordId: id };
+}
+
+export function oneLine(text: string, limit: number): string {
+  return clip(text.replace(/\s+/g, ' ').trim(), limit);
+}
+
+export function relativeTo(folder: string, path: string): string {
+  return path.startsWith(folder) && /[\\/]/.test(path.charAt(folder.length)) ? path.slice(folder.length + 1) : path;
+}

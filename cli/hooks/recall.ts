@@ -1,0 +1,98 @@
+/** Finds this project's notes and earlier sessions that match a prompt well. Usually there are none. */
+import { findCheckout } from '../../hooks/checkout.ts';
+import type { Quote } from '../../hooks/contract/prepared.ts';
+import type { Asker } from '../../hooks/contract/socket.ts';
+import type { Rules } from '../../watcher/batch.ts';
+import { entriesIn, matchingPrompts, recordAt } from '../../watcher/store/context.ts';
+import type { Store } from '../../watcher/store/database.ts';
+import { noteQuote, oneLine, sessionWriter } from './quotes.ts';
+
+const MAX_NOTES = 3;
+const MAX_SESSIONS = 2;
+const CANDIDATES = 300;
+const QUERY_WORDS = 10;
+/** A long enough text matches anything, so only its start is compared. */
+const COMPARED_CHARS = 1000;
+/** With a pair of words in common: the share of the shorter text's words that the other must have. */
+const MIN_SHARE = { pair: 0.5, more: 0.3 };
+
+const FILLER = new Set(
+  (
+    'the and for with that this these those from into onto about then than them they there here what when where which ' +
+    'who why how not but are was were been being has have had does did done doing can could should would will shall ' +
+    'may might must you your our its all any some each also just only now again please thanks let make made use using ' +
+    'get got need want like look see try add fix run change update check work working file files code new out more ' +
+    'yes okay sure continue don doesn isn redacted note'
+  ).split(' '),
+);
+
+export function recall(store: Store, rules: Rules, asker: Asker, prompt: string): Quote[] {
+  const { redact, isExcluded } = rules;
+  const words = keyWords(redact(prompt));
+  if (words.size < 2) return [];
+  const { repo, root } = findCheckout(asker.cwd);
+  const places = repo ? [repo, root] : [root];
+  const entries = entriesIn(store, places).filter((entry) => !isExcluded(entry.cwd));
+
+  const notes = entries
+    .filter((entry) => entry.kind === 'note')
+    .slice(0, CANDIDATES)
+    .flatMap(({ n }) => {
+      const note = recordAt(store, 'note', n);
+      const quote = note && noteQuote(note, redact);
+      return quote ? { quote, score: score(words, quote.text) } : [];
+    });
+
+  const allowed = new Set(entries.map((entry) => entry.n));
+  const sessions = matchingPrompts(store, anyPair([...words.values()]), places, CANDIDATES).flatMap(
+    ({ text, brief: n }) => {
+      const points = allowed.has(n) ? score(words, text) : 0;
+      const brief = points > 0 && recordAt(store, 'brief', n);
+      if (!brief || brief.sessionId === asker.sessionId) return [];
+      const ending = brief.summary ? `\nThat session's last reply: ${oneLine(redact(brief.summary), 400)}` : '';
+      const writer = `${sessionWriter(brief)}, ${brief.time.slice(0, 10)}`;
+      return {
+        quote: { writer, text: `Asked: ${oneLine(redact(text), 300)}${ending}`, recordId: brief.id },
+        score: points,
+      };
+    },
+  );
+  return [...best(notes, MAX_NOTES), ...best(sessions, MAX_SESSIONS)];
+}
+
+/** Each telling word, under a rough stem so that "invoices" meets "invoice". */
+function keyWords(text: string): Map<string, string> {
+  const words =
+    text
+      .slice(0, COMPARED_CHARS)
+      .toLowerCase()
+      .match(/[\p{L}\p{N}]{3,40}/gu) ?? [];
+  const telling = words.filter((word) => !FILLER.has(word));
+  return new Map(telling.map((word) => [word.replace(/(?<=.{3})(?:ing|ed|es|e|s)$/, ''), word]));
+}
+
+/** Zero unless the match is good. */
+function score(words: Map<string, string>, text: string): number {
+  const theirs = keyWords(text);
+  const shared = [...words.keys()].filter((stem) => theirs.has(stem)).length;
+  const share = shared / Math.min(words.size, theirs.size);
+  return shared >= 2 && share >= (shared === 2 ? MIN_SHARE.pair : MIN_SHARE.more) ? shared + share : 0;
+}
+
+/** An FTS5 query for any two of the longest words. They hold only letters and digits, so quoting is enough. */
+function anyPair(words: string[]): string {
+  const quoted = words
+    .sort((a, b) => b.length - a.length)
+    .slice(0, QUERY_WORDS)
+    .map((word) => `"${word}"`);
+  return quoted
+    .slice(0, -1)
+    .map((word, at) => `(${word} AND (${quoted.slice(at + 1).join(' OR ')}))`)
+    .join(' OR ');
+}
+
+function best(scored: { quote: Quote; score: number }[], limit: number): Quote[] {
+  const ranked = scored.filter((item) => item.score > 0).sort((a, b) => b.score - a.score);
+  const quotes = ranked.map((item) => item.quote);
+  return quotes.filter((quote, at) => quotes.findIndex((q) => q.recordId === quote.recordId) === at).slice(0, limit);
+}
