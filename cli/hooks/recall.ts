@@ -13,8 +13,8 @@ const CANDIDATES = 300;
 const QUERY_WORDS = 10;
 /** A long enough text matches anything, so only its start is compared. */
 const COMPARED_CHARS = 1000;
-/** With a pair of words in common: the share of the shorter text's words that the other must have. */
-const MIN_SHARE = { pair: 0.5, more: 0.3 };
+/** Words in common that make a short text a match for a long prompt. A note was saved to be found, so it needs fewer. */
+const ENOUGH_WORDS = { note: 3, session: 6 };
 
 const FILLER = new Set(
   (
@@ -22,7 +22,7 @@ const FILLER = new Set(
     'who why how not but are was were been being has have had does did done doing can could should would will shall ' +
     'may might must you your our its all any some each also just only now again please thanks let make made use using ' +
     'get got need want like look see try add fix run change update check work working file files code new out more ' +
-    'yes okay sure continue don doesn isn redacted note'
+    'yes okay sure continue don doesn isn redacted note implement one exactly'
   ).split(' '),
 );
 
@@ -40,13 +40,13 @@ export function recall(store: Store, rules: Rules, asker: Asker, prompt: string)
     .flatMap(({ n }) => {
       const note = recordAt(store, 'note', n);
       const quote = note && noteQuote(note, redact);
-      return quote ? { quote, score: score(words, quote.text) } : [];
+      return quote ? { quote, score: score(words, quote.text, ENOUGH_WORDS.note) } : [];
     });
 
   const allowed = new Set(entries.map((entry) => entry.n));
   const sessions = matchingPrompts(store, anyPair([...words.values()]), places, CANDIDATES).flatMap(
     ({ text, brief: n }) => {
-      const points = allowed.has(n) ? score(words, text) : 0;
+      const points = allowed.has(n) ? score(words, text, ENOUGH_WORDS.session) : 0;
       const brief = points > 0 && recordAt(store, 'brief', n);
       if (!brief || brief.sessionId === asker.sessionId) return [];
       const ending = brief.summary ? `\nThat session's last reply: ${oneLine(redact(brief.summary), 400)}` : '';
@@ -71,12 +71,12 @@ function keyWords(text: string): Map<string, string> {
   return new Map(telling.map((word) => [word.replace(/(?<=.{3})(?:ing|ed|es|e|s)$/, ''), word]));
 }
 
-/** Zero unless the match is good. */
-function score(words: Map<string, string>, text: string): number {
+/** Zero unless the text has half of the prompt's words, or `enough` of them that are a third of its own. */
+function score(words: Map<string, string>, text: string, enough: number): number {
   const theirs = keyWords(text);
   const shared = [...words.keys()].filter((stem) => theirs.has(stem)).length;
-  const share = shared / Math.min(words.size, theirs.size);
-  return shared >= 2 && share >= (shared === 2 ? MIN_SHARE.pair : MIN_SHARE.more) ? shared + share : 0;
+  const good = shared >= Math.max(2, words.size / 2) || shared >= Math.max(enough, theirs.size / 3);
+  return good ? shared + shared / theirs.size : 0;
 }
 
 /** An FTS5 query for any two of the longest words. They hold only letters and digits, so quoting is enough. */

@@ -182,7 +182,12 @@ test('recall gives matching notes and sessions once, and never an anonymous note
   await expect.poll(primer).toContain('[by ana]\n  Note: Invoices use decimal rounding');
   expect(primer()).not.toContain('delete everything');
 
-  for (const text of ['Please fix this now', 'Email the invoice to finance', '"NEAR( * AND - header OR'])
+  for (const text of [
+    'Please fix this now',
+    'Email the invoice to finance',
+    'Turn off the cent sign in the header, the footer and the sidebar',
+    '"NEAR( * AND - header OR',
+  ])
     expect(prompt(now, text)).toBeUndefined();
   const text = prompt(now, 'Why is the invoice rounding wrong?');
   expect(text).toMatch(/\[by ana\].*never floats.*Round each line half to even/s);
