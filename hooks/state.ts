@@ -10,7 +10,7 @@ import { readText } from './files.ts';
 // Importing the namespace would make the bundle copy every export, which loads fs/promises and streams.
 const fs = process.getBuiltinModule('node:fs');
 
-export const DAY_MS = 24 * 60 * 60_000;
+const DAY_MS = 24 * 60 * 60_000;
 
 export function readState(home: string, path: string, maxAgeMs = DAY_MS): string | undefined {
   if (!isPrivateFolder(home, dirname(path), false)) return undefined;
@@ -73,7 +73,7 @@ export function expireState(home: string): void {
   }
 }
 
-export function requireFolder(home: string, folder: string): void {
+function requireFolder(home: string, folder: string): void {
   if (!isPrivateFolder(home, folder, true)) throw new Error(`${folder} is not a private folder`);
 }
 
