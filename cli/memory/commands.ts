@@ -1,3 +1,17 @@
-import type { Command } from 'commander';
+import { Option, type Command } from 'commander';
+import { countArgument, listArgument } from '../arguments.ts';
 
-export function memoryCommands(_program: Command): void {}
+export function memoryCommands(program: Command): void {
+  program
+    .command('remember')
+    .description('save a note for this repository, or list or delete notes')
+    .argument('[text...]', 'the note, or - for standard input')
+    .option('--title <title>', 'a heading for the note')
+    .option('--path <path>', 'a file, folder or pattern that it is about (repeatable)', listArgument)
+    .addOption(new Option('--list', "list this repository's notes").conflicts(['title', 'path']))
+    .option('--all', 'with --list: those of every project')
+    .option('--limit <count>', 'with --list: only the newest', countArgument)
+    .addOption(new Option('--delete <id...>', 'delete notes by id').conflicts(['title', 'path', 'list']))
+    .option('--json', 'print JSON')
+    .action(async (words, flags) => (await import('./remember.ts')).remember(words, flags));
+}

@@ -1,0 +1,89 @@
+/** `remember`: saves a note, or lists or deletes some. */
+import { MESSAGE_CAP } from '../../parsers/caps.ts';
+import type { RecordOf } from '../../parsers/records.ts';
+import { projectOf } from '../../watcher/project.ts';
+import { notesIn } from '../../watcher/store/notes.ts';
+import { UsageError } from '../errors.ts';
+import { identityOf } from '../identity.ts';
+import { counted, grouped } from '../terminal/quantities.ts';
+import { bold, cyan, dim, oneLine, plain, printJson } from '../terminal/text.ts';
+import { freshWorkspace, Workspace } from '../workspace.ts';
+import { deleteNotes, saveNote, shortId } from './notes.ts';
+
+interface Flags {
+  title?: string;
+  path?: string[];
+  list?: boolean;
+  all?: boolean;
+  limit?: number;
+  delete?: string[];
+  json?: boolean;
+}
+
+/** Variables that clients set in their agents' shells. An agent's note must not pass for the user's own words. */
+const AGENT_SHELLS = { CLAUDECODE: 'claude-code', CODEX_THREAD_ID: 'codex', CURSOR_AGENT: 'cursor' };
+
+export async function remember(words: string[], flags: Flags): Promise<void> {
+  if (words.length > 0 && (flags.list || flags.delete)) throw new UsageError('--list and --delete take no note text.');
+  if (!flags.list && (flags.all || flags.limit)) throw new UsageError('--all and --limit go with --list.');
+  if (flags.list) return list(flags);
+  if (flags.delete) return remove(flags.delete, flags);
+  if (words.length === 0) throw new UsageError('Give the note\'s text, as in `sessiontail remember "…"`, or --list.');
+  const text = words.join(' ');
+  save(text === '-' ? await readInput() : text, flags);
+}
+
+async function readInput(): Promise<string> {
+  let text = '';
+  for await (const chunk of process.stdin.setEncoding('utf8')) {
+    text += chunk;
+    if (text.length > MESSAGE_CAP) throw new UsageError(`A note can have at most ${grouped(MESSAGE_CAP)} characters.`);
+  }
+  return text;
+}
+
+function save(text: string, { title, path: paths, json }: Flags): void {
+  const workspace = new Workspace();
+  const agent = Object.entries(AGENT_SHELLS).find(([variable]) => process.env[variable])?.[1];
+  const writer = agent ?? identityOf(workspace.home, workspace.config).user;
+  const { note, isNew, redacted } = saveNote(workspace, { text, title, paths, writer, cwd: process.cwd() });
+  if (json) return printJson(note);
+  const where = `${placeOf(note)}${note.paths.length > 0 ? `, on ${note.paths.join(', ')}` : ''}`;
+  console.log(oneLine(`${isNew ? 'Saved' : 'Already saved as'} note ${shortId(note)} for ${where}.`));
+  if (redacted) console.log('Part of it looked like a secret, and was redacted.');
+}
+
+function list({ all, limit, json }: Flags): void {
+  const project = all ? null : projectOf(process.cwd());
+  const found = notesIn(freshWorkspace().store, project).map(({ note }) => note);
+  const notes = found.slice(0, limit);
+  if (json) return printJson(notes);
+  if (notes.length === 0) {
+    const where = project ? ` for ${oneLine(project.repo ?? project.project)}` : '';
+    return console.log(`No notes${where}. \`sessiontail remember "…"\` saves one.`);
+  }
+  const more = found.length > notes.length ? [dim(`… and ${counted(found.length - notes.length, 'older note')}`)] : [];
+  console.log([...notes.map((note) => describe(note, all)), ...more].join('\n\n'));
+}
+
+function describe(note: RecordOf<'note'>, withPlace = false): string {
+  const day = new Date(note.time).toLocaleDateString('sv');
+  const facts = [day, withPlace && placeOf(note), note.writer ?? 'anonymous, never injected'].filter(Boolean);
+  const lines = [
+    note.title && bold(oneLine(note.title)),
+    ...plain(note.text).split('\n'),
+    note.paths.length > 0 ? dim(oneLine(`on ${note.paths.join(', ')}`)) : null,
+  ];
+  const body = lines.filter((line) => line !== null).map((line) => `  ${line}`.trimEnd());
+  return [`${cyan(shortId(note))}  ${dim(oneLine(facts.join(' · ')))}`, ...body].join('\n');
+}
+
+function remove(prefixes: string[], { json }: Flags): void {
+  const notes = deleteNotes(freshWorkspace(), prefixes);
+  if (json) return printJson({ deleted: notes.map((note) => note.id) });
+  for (const note of notes) console.log(`Deleted note ${shortId(note)} of ${oneLine(placeOf(note))}.`);
+}
+
+function placeOf(note: RecordOf<'note'>): string {
+  return note.repo ?? note.project ?? 'no project';
+}
