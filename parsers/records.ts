@@ -78,6 +78,8 @@ export interface ObservationFields {
   todos?: Todo[];
   commit?: Commit;
   pullRequest?: string;
+  /** Posted to the event API without the token. Never injected, and no part of a brief. */
+  anonymous?: true;
 }
 
 export interface UsageFields {

@@ -85,9 +85,10 @@ export class Lane {
       const token = this.currentToken();
       try {
         const { batch, withheld, full } = selectBatch(this.store, n, destination, policy, this.batchBytes);
+        const isEmpty = batch.size + withheld.length === 0;
         if (withheld.length > 0) withdraw(this.store, n, withheld);
         if (batch.size > 0) await this.deliver(batch);
-        if (batch.size + withheld.length === 0) {
+        if (isEmpty) {
           this.hurried = false;
           await this.wait(undefined);
         } else if (destination.lingerMs && !full && !this.hurried && !this.hasBacklog())

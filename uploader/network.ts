@@ -4,7 +4,7 @@ import { HttpsProxyAgent } from 'https-proxy-agent';
 import { readFileSync } from 'node:fs';
 import http from 'node:http';
 import https from 'node:https';
-import { rootCertificates } from 'node:tls';
+import { checkServerIdentity, rootCertificates, type ConnectionOptions } from 'node:tls';
 import { DeliveryError } from './destination.ts';
 import { proxyFor, type NetworkSettings } from './proxy.ts';
 
@@ -127,6 +127,11 @@ class TunnelAgent extends HttpsProxyAgent<string> {
   override connect(
     ...[request, options]: Parameters<HttpsProxyAgent<string>['connect']>
   ): ReturnType<HttpsProxyAgent<string>['connect']> {
-    return super.connect(request, { ...options, ca: (this.connectOpts as https.AgentOptions).ca } as typeof options);
+    const tls: ConnectionOptions = {
+      ca: (this.connectOpts as https.AgentOptions).ca,
+      // It also drops the host, so a server reached by address would be checked against `localhost`.
+      checkServerIdentity: (_name, certificate) => checkServerIdentity(options.host ?? '', certificate),
+    };
+    return super.connect(request, { ...options, ...tls } as typeof options);
   }
 }

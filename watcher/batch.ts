@@ -77,7 +77,7 @@ export class Batch implements Sink {
       ...draft,
       thread: update.thread,
       branch,
-      fields: clean(draft.fields, this.rules.redact),
+      fields: clean(withoutEcho(draft), this.rules.redact),
     } as Draft;
     const held = this.drafts.get(draft.id);
     this.drafts.set(draft.id, held ? merge(held, cleaned) : cleaned);
@@ -158,9 +158,16 @@ export class Batch implements Sink {
   }
 
   /** Cleans a string that recurs on most lines. */
-  private label(text: string, limit = LABEL_CAP): string {
+  label(text: string, limit = LABEL_CAP): string {
     let cleaned = this.labels.get(text);
     if (cleaned === undefined) this.labels.set(text, (cleaned = cap(this.rules.redact(text), limit)));
     return cleaned;
   }
+}
+
+/** Our own answers come back as tool output. Stored again, other sessions' text would outlive `forget`. */
+function withoutEcho(draft: Draft): Draft['fields'] {
+  if (draft.kind !== 'observation' || !draft.fields.output?.slice(0, 500).includes('<sessiontail-data id='))
+    return draft.fields;
+  return { ...draft.fields, output: null, estimatedTokens: Math.ceil(draft.fields.output.length / 4) };
 }

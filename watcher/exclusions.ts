@@ -9,7 +9,8 @@ export type Exclusion =
   | { pausedAt: string }
   | { resumedAt: string }
   | { prunedBefore: string }
-  | { forgottenSession: string; recordIds: string[] }
+  /** A forgotten session, or single records such as a deleted note. */
+  | { forgottenSession?: string; recordIds: string[] }
   /** Records that were written during a pause, and have no time of their own to show it. */
   | { pausedRecordIds: string[] };
 

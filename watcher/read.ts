@@ -116,7 +116,7 @@ export class Reading {
       counts: kept.counts,
       position: {
         offset: start + end,
-        state: kept.state,
+        state: redactBranches(kept.state, batch),
         headHash: proof((start === 0 ? bytes : head).subarray(0, Math.min(PROOF_BYTES, start + end))),
         tailHash: proof(bytes.subarray(Math.max(0, end - PROOF_BYTES), end)),
         inode: stats.ino,
@@ -203,4 +203,13 @@ function measureLine(fd: number, offset: number): number {
 
 function proof(bytes: Buffer): string {
   return hash('sha256', bytes, 'base64url').slice(0, 12);
+}
+
+/** Parser state holds no conversation text, but people name branches after customers and tickets. */
+function redactBranches(state: unknown, batch: Batch): unknown {
+  if (typeof state !== 'object' || state === null) return state;
+  const fields = state as Record<string, unknown>;
+  if (typeof fields['branch'] === 'string') fields['branch'] = batch.label(fields['branch']);
+  for (const value of Object.values(fields)) redactBranches(value, batch);
+  return state;
 }

@@ -24,6 +24,7 @@ export type LoadedThread = ThreadRow<Memory>;
 /** Takes a new or changed record into account. For a session's own record, `thread` is `session`. */
 export function absorb(thread: LoadedThread, session: LoadedThread, draft: Draft, isNew: boolean): void {
   if (draft.kind === 'signal' || draft.kind === 'note' || draft.kind === 'plan' || thread.sessionId === null) return;
+  if (draft.kind === 'observation' && draft.fields.anonymous) return;
   const owned = (thread.memory.owned ??= {});
   const { branch, timeMs } = draft;
   owned.firstMs = Math.min(owned.firstMs ?? Infinity, timeMs);
