@@ -1,0 +1,96 @@
+import {
+  closeSync,
+  existsSync,
+  linkSync,
+  openSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  utimesSync,
+  writeSync,
+} from 'node:fs';
+import { once } from 'node:events';
+import { join } from 'node:path';
+import { expect, onTestFinished, test } from 'vitest';
+import { Tailer } from '../../watcher/tail.ts';
+import { toLines } from '../support/sandbox.ts';
+import { LAST_YEAR_MS, Session } from '../support/transcript.ts';
+import { Reader } from './reader.ts';
+
+async function tail(reader) {
+  const tailer = new Tailer(reader.ingest, reader.sources);
+  onTestFinished(() => tailer.stop());
+  const caughtUp = once(tailer, 'caughtUp');
+  tailer.start();
+  await caughtUp;
+  return tailer;
+}
+
+test('a source that appears later is picked up, with its new folders', async () => {
+  const reader = new Reader();
+  await tail(reader);
+  for (const cwd of ['/work/one', '/work/two']) {
+    const session = new Session({ cwd });
+    reader.write(session.file, session.turn(cwd));
+    await expect.poll(() => reader.texts()).toContain(cwd);
+  }
+});
+
+test('every append of a burst arrives, from a writer that holds its file open', async () => {
+  const session = new Session();
+  const reader = new Reader();
+  const fd = openSync(reader.write(session.file, ''), 'a');
+  onTestFinished(() => closeSync(fd));
+  await tail(reader);
+  for (let burst = 1; burst <= 10; burst++) {
+    for (let n = 0; n < 5; n++) writeSync(fd, toLines([session.prompt(`${burst}.${n}`)]));
+    await expect.poll(() => reader.texts().length).toBe(burst * 5);
+  }
+});
+
+test('an append that raises no event in its folder is found by polling', async () => {
+  const session = new Session();
+  const reader = new Reader();
+  linkSync(reader.write(session.file, session.turn('First')), join(reader.folder, 'other-name'));
+  await tail(reader);
+  reader.append('other-name', session.turn('Unannounced'));
+  await expect.poll(() => reader.texts()).toContain('Unannounced');
+});
+
+test('watches stay bounded over many folders, and an old session that resumes in an unwatched one is found', async () => {
+  const reader = new Reader();
+  const sessions = Array.from({ length: 400 }, (_, n) => new Session({ cwd: `/work/${n}`, startMs: LAST_YEAR_MS }));
+  for (const [n, session] of sessions.entries()) {
+    const path = reader.write(session.file, [session.prompt('Old')]);
+    for (const each of [path, join(path, '..')]) utimesSync(each, 1000 + n, 1000 + n);
+  }
+  const tailer = await tail(reader);
+  if (existsSync('/proc/self/fdinfo')) {
+    const info = (fd) => (existsSync(`/proc/self/fdinfo/${fd}`) ? readFileSync(`/proc/self/fdinfo/${fd}`, 'utf8') : '');
+    const watches = () => readdirSync('/proc/self/fdinfo').flatMap((fd) => info(fd).match(/^inotify/gm) ?? []).length;
+    await expect.poll(watches).toBeGreaterThan(100);
+    expect(watches()).toBeLessThanOrEqual(210);
+  }
+  reader.append(sessions[0].file, [sessions[0].prompt('Resumed')]);
+  tailer.setSources(reader.sources);
+  await expect.poll(() => reader.texts()).toContain('Resumed');
+});
+
+test('a deleted file leaves the count of sources, and a folder made again is watched again', async () => {
+  const session = new Session();
+  const reader = new Reader();
+  const path = reader.write(session.file, session.turn('First'));
+  await tail(reader);
+  rmSync(join(path, '..'), { recursive: true });
+  await expect.poll(() => reader.totals().files).toBe(0);
+  reader.write(session.file, session.turn('Second'));
+  await expect.poll(() => reader.texts()).toContain('Second');
+});
+
+test('a transcript can be read to its end on demand', async () => {
+  const session = new Session();
+  const reader = new Reader();
+  const tailer = await tail(reader);
+  await tailer.readToEnd(reader.write(session.file, session.turn('Now')));
+  expect(reader.texts()).toContain('Now');
+});
