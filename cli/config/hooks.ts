@@ -5,6 +5,7 @@ import {
   MIN_PRIMER_TOKENS,
   type HookSettings,
 } from '../../hooks/contract/settings.ts';
+import { planToolsSchema } from '../plans/config.ts';
 
 export const hooksSchema = z
   .strictObject({
@@ -17,5 +18,8 @@ export const hooksSchema = z
     desktopNotifications: z.boolean().default(DEFAULTS.desktopNotifications),
     recall: z.boolean().default(DEFAULTS.recall),
     testGate: z.boolean().default(DEFAULTS.testGate),
+    fileNotes: z.boolean().default(DEFAULTS.fileNotes),
+    plans: z.boolean().default(DEFAULTS.plans),
+    planTools: planToolsSchema.default(DEFAULTS.planTools),
   } satisfies Record<keyof HookSettings, z.ZodType>)
   .prefault({});

@@ -5,6 +5,8 @@ import { transcriptsOf } from '../../watcher/store/checkpoints.ts';
 import { findThread } from '../../watcher/store/context.ts';
 import { threadKey } from '../../watcher/store/threads.ts';
 import type { Daemon } from '../daemon/daemon.ts';
+import { fileNotes } from './file-notes.ts';
+import { finishedPlan } from './plan.ts';
 import { recall } from './recall.ts';
 import type { AnswerTable } from './server.ts';
 import { untestedEdits } from './untested-edits.ts';
@@ -21,6 +23,17 @@ export function answerTable(daemon: Daemon): AnswerTable {
       async answer(_, asker) {
         await readSession(daemon, asker);
         return untestedEdits(store, asker);
+      },
+    },
+    fileNotes: {
+      question: z.object({ files: z.array(z.string()) }),
+      answer: ({ files }, asker) => fileNotes(daemon.workspace, asker, files),
+    },
+    plan: {
+      question: z.object({ text: z.string().optional() }),
+      async answer({ text }, asker) {
+        if (text === undefined) await readSession(daemon, asker);
+        return finishedPlan(daemon.workspace, asker, text);
       },
     },
   };

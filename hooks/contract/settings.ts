@@ -13,6 +13,9 @@ export const DEFAULT_HOOK_SETTINGS = {
   desktopNotifications: false,
   recall: false,
   testGate: false,
+  fileNotes: false,
+  plans: false,
+  planTools: {} as Record<string, { text?: string; id?: string }>,
 };
 export type HookSettings = typeof DEFAULT_HOOK_SETTINGS;
 

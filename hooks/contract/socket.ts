@@ -8,6 +8,10 @@ export interface Topics {
   recall: { question: { prompt: string }; answer: Quote[] };
   /** The code that the session edited after it last ran a test. */
   untestedEdits: { question: Record<string, never>; answer: { paths: string[]; lastEditId: string } };
+  /** Takes absolute paths, and answers for those that have notes. */
+  fileNotes: { question: { files: string[] }; answer: { file: string; quotes: Quote[] }[] };
+  /** Redacts a finished plan, or with no text finds the session's. Null means that it may not be kept. */
+  plan: { question: { text?: string }; answer: { text: string | null; shared: boolean } };
 }
 
 export type Topic = keyof Topics;

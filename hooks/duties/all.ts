@@ -1,11 +1,25 @@
 import type { Duty } from '../duty.ts';
 import { credentialGuard } from './credential-guard.ts';
 import { daemonCheck } from './daemon-check.ts';
+import { fileNotes } from './file-notes.ts';
 import { nudges } from './nudges.ts';
+import { planTools } from './plan-tools.ts';
+import { plans } from './plans.ts';
 import { primer } from './primer.ts';
 import { recall } from './recall.ts';
 import { secretPrompts } from './secret-prompts.ts';
 import { testGate } from './test-gate.ts';
 
 /** In the order of their call on the injection budget. */
-export const DUTIES: Duty[] = [secretPrompts, credentialGuard, primer, daemonCheck, nudges, recall, testGate];
+export const DUTIES: Duty[] = [
+  secretPrompts,
+  credentialGuard,
+  plans,
+  planTools,
+  primer,
+  daemonCheck,
+  nudges,
+  recall,
+  fileNotes,
+  testGate,
+];

@@ -1,0 +1,39 @@
+/** Shows the notes on a file that the agent is about to edit, once per file every half hour. */
+import { join, resolve } from 'node:path';
+import { digest } from '../contract/digest.ts';
+import { sessionFolder } from '../contract/paths.ts';
+import type { Duty } from '../duty.ts';
+import type { HookEvent } from '../event.ts';
+import { isDue, readState } from '../state.ts';
+
+const REPEAT_MS = 30 * 60_000;
+
+export const fileNotes: Duty = {
+  name: 'fileNotes',
+  triggers({ hooks }, client) {
+    if (!hooks.fileNotes) return [];
+    // Cursor takes context only after a call, and a file is usually read before it is edited.
+    return [
+      client === 'cursor' ? { event: 'postTool', actions: ['read', 'edit'] } : { event: 'preTool', actions: ['edit'] },
+    ];
+  },
+  applies: (event, { home }) => dueFiles(event, home).length > 0,
+  ask: (event, { home }) => ({ fileNotes: { files: dueFiles(event, home) } }),
+
+  decide(event, { home }, answers) {
+    const due = (answers.fileNotes ?? []).filter(({ file }) => isDue(home, markPath(event, home, file), REPEAT_MS));
+    const quotes = [...new Map(due.flatMap((each) => each.quotes).map((quote) => [quote.recordId, quote])).values()];
+    if (quotes.length === 0) return undefined;
+    return { inject: { text: 'sessiontail: saved notes on the files of this call.', quotes } };
+  },
+};
+
+function dueFiles(event: HookEvent, home: string): string[] {
+  const files = new Set(event.tool?.paths.map((path) => resolve(event.cwd, path)));
+  return [...files].filter((file) => readState(home, markPath(event, home, file), REPEAT_MS) === undefined);
+}
+
+/** A subagent has a context of its own, so it is told too. */
+function markPath({ sessionId, subagentId = '' }: HookEvent, home: string, file: string): string {
+  return join(sessionFolder(home, sessionId), `noted-${digest(`${subagentId}\0${file}`)}`);
+}
