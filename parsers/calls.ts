@@ -52,7 +52,7 @@ export function gitFacts(output: string): Pick<ObservationFields, 'commit' | 'pu
 }
 
 const PLAN_FILE =
-  /[\\/]\.(?:claude|cursor)[\\/]plans[\\/][^\\/]+\.md\b|(?:sessiontail|baz)-plan-[\w.-]{1,128}\.md\b|sessiontail(?:\.js)?["']? plan show\b/;
+  /[\\/]\.(?:claude|cursor)[\\/]plans[\\/][^\\/]+\.md\b|(?:sessiontail|baz)-plan-[\w.-]{1,128}\.md\b|sessiontail(?:\.js)?["']? plan (?:show|list)\b/;
 
 /** True if a path, command or script names a file that holds a plan, or prints one. Such a call's text stays out of its observation. */
 export function namesPlanFile(text: string): boolean {

@@ -75,9 +75,7 @@ function parse(line: JsonObject, state: State, sink: Sink, file: FileContext): L
 
   // Without an id in its path, a conversation is known by its first line, which survives a copy.
   state.sessionId ??= recordId(AGENT, 'session', stringify(line));
-  const calls = blocks.map((block) =>
-    block.type === 'tool_use' ? readCall(asString(block.name) ?? 'unknown', block.input) : undefined,
-  );
+  const calls = blocks.map((block) => (block.type === 'tool_use' ? readToolUse(block) : undefined));
   state.cwd ??= file.cwd ?? workspaceIn(calls, file);
   const thread = { agent: AGENT, sessionId: state.sessionId, subagentId: state.subagentId, cwd: state.cwd };
   const reading = { state, sink, file, thread };
@@ -191,6 +189,16 @@ function emitMessage(reading: Reading, turn: Turn, role: Role, text: string): vo
     timeInferred,
     fields: { role, text },
   });
+}
+
+/** An MCP call arrives inside a wrapper. It is named as other clients name it, so that it is counted and plans are seen. */
+function readToolUse(block: JsonObject): Call {
+  const name = asString(block.name) ?? 'unknown';
+  const wrapper = name === 'CallMcpTool' || name === 'CallDynamicTool' ? asObject(block.input) : undefined;
+  const tool = asString(wrapper?.toolName);
+  if (!wrapper || !tool) return readCall(name, block.input);
+  const server = asString(wrapper.server) ?? asString(wrapper.namespace) ?? 'unknown';
+  return readCall(server === 'cursor' ? tool : `mcp__${server}__${tool}`, wrapper.arguments);
 }
 
 function emitCall(reading: Reading, turn: Turn, { fields, args, plan }: Call, block: JsonObject): void {

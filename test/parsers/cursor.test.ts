@@ -246,3 +246,20 @@ corpusTest('the public transcript gives its prompt and every call', () => {
   expect(of('message').filter(({ role }) => role === 'user')).toHaveLength(1);
   expect(pluck(of('message'), 'text').join()).not.toMatch(/user_query|\[REDACTED\]/);
 });
+
+test('a wrapped MCP call is named after its server and tool, and a plan in it stays out of the observation', () => {
+  const { of } = read([
+    user('Share it'),
+    calls('CallMcpTool', { server: 'baz', toolName: 'update_plan', arguments: { content: '# Plan' } }),
+    calls('CallDynamicTool', { namespace: 'docs', toolName: 'find', arguments: { q: 'tax' } }),
+    calls('CallDynamicTool', { namespace: 'cursor', toolName: 'TodoWrite', arguments: { todos: [] } }),
+    calls('CallMcpTool', {}),
+  ]);
+  expect(of('observation')).toMatchObject([
+    { tool: 'mcp__baz__update_plan', input: null },
+    { tool: 'mcp__docs__find', input: '{"q":"tax"}' },
+    { tool: 'TodoWrite', action: 'plan' },
+    { tool: 'CallMcpTool' },
+  ]);
+  expect(of('plan')).toMatchObject([{ text: '# Plan' }]);
+});
