@@ -12,8 +12,17 @@ try {
 } catch (error) {
   if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? 0 : 2;
   else {
-    const { explain } = await import('./explain.ts');
-    console.error(`sessiontail: ${plain(explain(error))}`);
+    console.error(`sessiontail: ${plain(await describe(error))}`);
     process.exitCode = error instanceof UsageError ? 2 : 1;
   }
+}
+
+/** Commands open the store before they do anything else, so one that fails there can run again in another Node. */
+async function describe(error: unknown): Promise<string> {
+  const { code, message } = Object(error) as NodeJS.ErrnoException;
+  if (code === 'ERR_DLOPEN_FAILED' || /better_sqlite3\.node/.test(message)) {
+    const { NATIVE_FIX, NATIVE_PROBLEM, useWorkingNode } = await import('./install/runtime.ts');
+    if (!(await useWorkingNode())) return `${NATIVE_PROBLEM} ${NATIVE_FIX}`;
+  }
+  return (await import('./explain.ts')).explain(error);
 }

@@ -1,20 +1,27 @@
 /** `start` and `stop`: the daemon in the background. */
 import { spawn } from 'node:child_process';
+import { realpathSync, statSync } from 'node:fs';
 import { parse } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { findHome, logPath } from '../../hooks/contract/paths.ts';
+import { scriptPath } from '../install/launchers.ts';
+import { serviceDefinition } from '../install/service-definitions.ts';
+import { hasService, tryCommand } from '../install/service-manager.ts';
 import { Workspace } from '../workspace.ts';
-import { findDaemon } from './presence.ts';
+import { findDaemon, type Presence } from './presence.ts';
 
 const START_LIMIT_MS = 60_000;
 const STOP_LIMIT_MS = 15_000;
+const SERVICE_LIMIT_MS = 10_000;
 
 export async function start(): Promise<void> {
   const home = findHome();
   const running = findDaemon(home);
-  if (running && (running.version ?? VERSION) === VERSION)
-    return console.log(`The daemon is already running (pid ${running.pid}).`);
-  if (running) await stopDaemon(home);
+  if (running && !isOutdated(running)) return console.log(`The daemon is already running (pid ${running.pid}).`);
+  // A bad config or store must not cost the old daemon, which still has a good one.
+  if (running) new Workspace({ home }).store.close();
+  if (running && (await stopDaemon(home)))
+    console.log(`Stopped the daemon of an earlier install (pid ${running.pid}).`);
   console.log(`The daemon is running (pid ${await startDaemon(home)}). \`sessiontail status\` shows what it has read.`);
 }
 
@@ -22,10 +29,24 @@ export async function stop(): Promise<void> {
   console.log((await stopDaemon(findHome())) ? 'Stopped the daemon.' : 'No daemon is running.');
 }
 
+/** True for a daemon that runs another version, another copy of the package, or files that have since been replaced. */
+export function isOutdated({ version, script, startedAt }: Partial<Presence>): boolean {
+  if (!version || !script || !startedAt) return (version ?? VERSION) !== VERSION;
+  const own = scriptPath('sessiontail');
+  try {
+    return version !== VERSION || realpathSync(script) !== own || statSync(own).mtimeMs > Date.parse(startedAt);
+  } catch {
+    return true;
+  }
+}
+
 /** Returns the pid of the daemon, which may be one that another process started first. */
 export async function startDaemon(home: string): Promise<number> {
   // A bad config or store is reported here, where someone is looking.
   new Workspace({ home }).store.close();
+  // Under its service manager the daemon comes back after a crash.
+  const managed = hasService(home) && !tryCommand(serviceDefinition(home).start) && (await awaitDaemon(home));
+  if (managed) return managed;
   const child = spawn(process.execPath, [process.argv[1]!, 'watch', '--quiet'], {
     cwd: parse(home).root,
     env: { ...process.env, SESSIONTAIL_HOME: home },
@@ -40,6 +61,12 @@ export async function startDaemon(home: string): Promise<number> {
   const started = pid();
   if (started === undefined) throw new Error(`The daemon did not start. ${logPath(home)} says why.`);
   return started;
+}
+
+/** The pid of a daemon that something else is starting, or undefined if none comes up. */
+export async function awaitDaemon(home: string): Promise<number | undefined> {
+  await until(() => findDaemon(home)?.pid !== undefined, SERVICE_LIMIT_MS);
+  return findDaemon(home)?.pid;
 }
 
 /** Returns false if none was running. Only the lock's holder is ever signalled, never a stale pid. */

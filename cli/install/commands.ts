@@ -1,3 +1,37 @@
-import type { Command } from 'commander';
+import { Argument, Option, type Command } from 'commander';
 
-export function installCommands(_program: Command): void {}
+const clients = (description: string): Argument =>
+  new Argument('[client...]', description).choices(['claude-code', 'codex', 'cursor']);
+
+export function installCommands(program: Command): void {
+  program
+    .command('install')
+    .description('add the hooks, MCP server and skills to your coding agents, and start the daemon')
+    .addArgument(clients('wire only these; without any, every client that is found'))
+    .option('--dry-run', 'say what would change, and change nothing')
+    .option('--no-start', 'do not start or restart the daemon')
+    .addOption(new Option('--print-managed', 'print hooks for MDM or requirements.toml instead').conflicts('dryRun'))
+    .action(async (named, flags) =>
+      flags.printManaged
+        ? (await import('./managed.ts')).printManaged(named)
+        : (await import('./install.ts')).install(named, flags),
+    );
+  program
+    .command('uninstall')
+    .description('remove what `install` added and the service, and stop the daemon')
+    .addArgument(clients('unwire only these, and leave the rest running'))
+    .option('--dry-run', 'say what would change, and change nothing')
+    .option('--purge', "also delete sessiontail's home: records, unsent uploads and config")
+    .action(async (named, flags) => (await import('./uninstall.ts')).uninstall(named, flags));
+
+  const service = program.command('service').description('run the daemon at login');
+  service
+    .command('install')
+    .description('add a systemd user unit, a launchd agent or a Windows logon task, and start it')
+    .option('--dry-run', 'print the definition, and change nothing')
+    .action(async (flags) => (await import('./service.ts')).installService(flags));
+  service
+    .command('uninstall')
+    .description('remove it')
+    .action(async () => (await import('./service.ts')).uninstallService());
+}

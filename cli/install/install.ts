@@ -1,0 +1,101 @@
+/** `install` */
+import { isDeepStrictEqual } from 'node:util';
+import { findHome } from '../../hooks/contract/paths.ts';
+import { registrations } from '../../hooks/registrations.ts';
+import { changesFromEnvironment, draftConfig } from '../config/edit.ts';
+import { CONFIG_VARIABLE, loadConfig } from '../config/load.ts';
+import { shortPath } from '../config/paths.ts';
+import type { Config } from '../config/schema.ts';
+import { start } from '../daemon/control.ts';
+import { writeAtomically } from '../files.ts';
+import { oneLine, yellow } from '../terminal/text.ts';
+import { prepareHome } from '../workspace.ts';
+import { Changes } from './changes.ts';
+import { CLIENTS, currentProfiles, distinctProfiles, isPresent, isSameProfile } from './clients.ts';
+import type { ClientName, Profile } from './clients.ts';
+import { wiringOf } from './health.ts';
+import { editHooks } from './hook-edits.ts';
+import { entryFor, type HookEntry } from './hook-entries.ts';
+import { hookCommand, launcherPath, launcherText, PROGRAMS } from './launchers.ts';
+import { editMcpServers, mcpServers } from './mcp-servers.ts';
+import { forEachProfile } from './profiles.ts';
+import { installedAt, nothingInstalled, readReceipt, receiptPath, receiptText, sha256 } from './receipt.ts';
+import { NATIVE_FIX, NATIVE_PROBLEM, useWorkingNode } from './runtime.ts';
+import { readFile } from './settings-file.ts';
+import { editSkills } from './skills.ts';
+
+export async function install(named: ClientName[], flags: { dryRun?: boolean; start: boolean }): Promise<void> {
+  const home = findHome();
+  const config = await prepare(home, flags.dryRun);
+  const receipt = readReceipt(home);
+  const profiles = distinctProfiles([
+    ...receipt.profiles,
+    ...currentProfiles().filter((profile) => named.length > 0 || isPresent(profile)),
+  ]).filter(({ client }) => named.length === 0 || named.includes(client));
+  if (profiles.length === 0)
+    console.log('Found no Claude Code, Codex or Cursor. To wire one anyway, name it: sessiontail install codex');
+
+  const refused = forEachProfile(profiles, 'already installed', (profile) => {
+    const installed = structuredClone(installedAt(receipt, profile) ?? nothingInstalled(profile));
+    const changes = new Changes();
+    const servers = mcpServers(home, profile);
+    editHooks(changes, installed, wantedEntries(home, profile, config));
+    editMcpServers(changes, installed, servers, servers);
+    editSkills(changes, installed, 'add');
+    installed.created = [...new Set([...installed.created, ...changes.creations()])];
+    if (flags.dryRun) return changes.lines;
+    changes.apply();
+    const index = receipt.profiles.findIndex((other) => isSameProfile(other, profile));
+    if (!isDeepStrictEqual(receipt.profiles[index], installed)) {
+      receipt.profiles[index < 0 ? receipt.profiles.length : index] = installed;
+      writeAtomically(receiptPath(home), receiptText(receipt));
+    }
+    return changes.lines;
+  });
+
+  if (flags.dryRun) console.log('This was a dry run: nothing was changed.');
+  else {
+    if (flags.start) await start();
+    for (const profile of profiles.filter((other) => !refused.includes(other))) {
+      const { problem } = wiringOf(home, receipt, profile);
+      if (problem) console.log(`${oneLine(problem.text)} ${yellow(oneLine(problem.fix))}`);
+    }
+    if (profiles.length > refused.length)
+      console.log('Sessions that start from now on use this. `sessiontail doctor` checks it.');
+  }
+  if (refused.length > 0) {
+    const titles = refused.map(({ client }) => CLIENTS[client].title).join(' and ');
+    throw new Error(`Left ${titles} untouched. Correct the file named above, and run \`sessiontail install\` again.`);
+  }
+}
+
+export function wantedEntries(home: string, { client }: Profile, config: Config): HookEntry[] {
+  return registrations(client, config).map((registration) => entryFor(client, hookCommand(home, client), registration));
+}
+
+/** What hooks and the service both need: launchers for a Node that works, and the shell's settings saved in config. */
+export async function prepare(home: string, dryRun = false): Promise<Config> {
+  if (!(await useWorkingNode())) throw new Error(`${NATIVE_PROBLEM} ${NATIVE_FIX}`);
+  let config = loadConfig(home);
+  if (!dryRun) prepareHome(home);
+  if (process.env[CONFIG_VARIABLE]) {
+    console.log(`${CONFIG_VARIABLE} is not saved: a daemon that a hook or the service starts reads config.json.`);
+  } else {
+    const fromEnvironment = changesFromEnvironment(config);
+    const draft = draftConfig(home, fromEnvironment);
+    const keys = [...new Set(fromEnvironment.map(([[key]]) => key))].join(', ');
+    if (keys) console.log(`${dryRun ? 'Would save' : 'Saved'} from this shell's variables to config: ${keys}.`);
+    if (!dryRun) draft.save();
+    config = draft.config;
+  }
+  if (dryRun) return config;
+
+  const receipt = readReceipt(home);
+  const launcher = launcherPath(home, 'sessiontail-hook');
+  if (receipt.hookLauncherHash && receipt.hookLauncherHash !== sha256(readFile(launcher) ?? ''))
+    console.log(`Restored ${oneLine(shortPath(launcher))}, which had been tampered with.`);
+  for (const program of PROGRAMS) writeAtomically(launcherPath(home, program), launcherText(home, program), 0o700);
+  const hookLauncherHash = sha256(launcherText(home, 'sessiontail-hook'));
+  writeAtomically(receiptPath(home), receiptText({ ...receipt, node: process.execPath, hookLauncherHash }));
+  return config;
+}

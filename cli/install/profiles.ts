@@ -1,0 +1,23 @@
+/** Works through the clients' profiles, and says what happened to each. */
+import { shortPath } from '../config/paths.ts';
+import { bold, oneLine, red } from '../terminal/text.ts';
+import { CLIENTS, type Profile } from './clients.ts';
+
+/** One client's bad file does not stop the others. Returns the profiles that were refused. */
+export function forEachProfile(
+  profiles: Profile[],
+  ifUnchanged: string,
+  edit: (profile: Profile) => string[],
+): Profile[] {
+  return profiles.filter((profile) => {
+    const title = `${bold(CLIENTS[profile.client].title)} (${oneLine(shortPath(profile.root))})`;
+    try {
+      const lines = edit(profile);
+      console.log(lines.length > 0 ? [title, ...lines.map(oneLine)].join('\n  ') : `${title}: ${ifUnchanged}`);
+      return false;
+    } catch (error) {
+      console.error(`${title}: ${red(oneLine((error as Error).message))}`);
+      return true;
+    }
+  });
+}

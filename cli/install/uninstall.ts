@@ -1,0 +1,103 @@
+/** `uninstall` */
+import { existsSync, readdirSync, realpathSync, rmdirSync, rmSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { findHome, pidPath, storePath, userHome } from '../../hooks/contract/paths.ts';
+import { isWithin } from '../../watcher/sources.ts';
+import { shortPath } from '../config/paths.ts';
+import { stopDaemon } from '../daemon/control.ts';
+import { findDaemon } from '../daemon/presence.ts';
+import { UsageError } from '../errors.ts';
+import { writeAtomically } from '../files.ts';
+import { oneLine } from '../terminal/text.ts';
+import { Changes } from './changes.ts';
+import { currentProfiles, distinctProfiles, isSameProfile, type ClientName } from './clients.ts';
+import { editHooks } from './hook-edits.ts';
+import { hookProgram, launcherPath, PROGRAMS } from './launchers.ts';
+import { editMcpServers, mcpServers } from './mcp-servers.ts';
+import { forEachProfile } from './profiles.ts';
+import { installedAt, nothingInstalled, readReceipt, receiptPath, receiptText } from './receipt.ts';
+import { NATIVE_FIX, NATIVE_PROBLEM, useWorkingNode } from './runtime.ts';
+import { hasService, removeService } from './service-manager.ts';
+import { editSkills, shippedSkills } from './skills.ts';
+
+/** It needs neither a good config nor a good store. With clients named, everything else stays. */
+export async function uninstall(named: ClientName[], flags: { dryRun?: boolean; purge?: boolean }): Promise<void> {
+  const { dryRun, purge } = flags;
+  const home = findHome();
+  if (purge && named.length > 0) throw new UsageError('--purge removes everything, so it takes no client.');
+  if (purge) requireOwnHome(home);
+  const canLock = await useWorkingNode();
+  const refused = unwire(home, named, dryRun);
+
+  const say = (done: string, planned: string): void => console.log(oneLine(dryRun ? planned : done));
+  if (named.length === 0) {
+    if (hasService(home)) {
+      if (!dryRun) removeService(home);
+      say('Removed the service.', 'Would remove the service.');
+    }
+    if (!canLock && existsSync(pidPath(home)))
+      throw new Error(`A daemon may still be running. ${NATIVE_PROBLEM} ${NATIVE_FIX}`);
+    if (canLock && (dryRun ? findDaemon(home) : await stopDaemon(home)))
+      say('Stopped the daemon.', 'Would stop the daemon.');
+  }
+  // Hooks that could not be removed still need their launcher.
+  if (refused) throw new Error('Correct the file named above, and run `sessiontail uninstall` again.');
+  if (named.length === 0 && existsSync(home)) {
+    if (purge) {
+      if (!dryRun) for (const path of [realpathSync(home), home]) rmSync(path, { recursive: true, force: true });
+      say(`Deleted ${shortPath(home)}.`, `Would delete ${shortPath(home)}.`);
+    } else {
+      const launchers = PROGRAMS.map((program) => launcherPath(home, program));
+      if (!dryRun) {
+        for (const path of [...launchers, receiptPath(home)]) rmSync(path, { force: true });
+        removeIfEmpty(launchers.map(dirname));
+      }
+      console.log(oneLine(`Your records and config stay in ${shortPath(home)}. \`--purge\` deletes them too.`));
+    }
+  }
+  if (dryRun) console.log('This was a dry run: nothing was changed.');
+}
+
+/** Returns whether any profile was refused. Our entries are recognised even when the receipt is gone. */
+function unwire(home: string, named: ClientName[], dryRun = false): boolean {
+  const receipt = readReceipt(home);
+  const profiles = distinctProfiles([
+    ...receipt.profiles,
+    ...currentProfiles().filter(({ root }) => existsSync(root)),
+  ]).filter(({ client }) => named.length === 0 || named.includes(client));
+  const refused = forEachProfile(profiles, 'nothing to remove', (profile) => {
+    const recorded = installedAt(receipt, profile);
+    const installed = structuredClone(recorded ?? nothingInstalled(profile));
+    const changes = new Changes();
+    editHooks(changes, installed, [], hookProgram(home));
+    editMcpServers(changes, installed, mcpServers(home, profile), []);
+    if (recorded || changes.lines.length > 0) editSkills(changes, installed, 'remove');
+    if (dryRun) return changes.lines;
+    changes.apply();
+    removeIfEmpty([...installed.created, ...[...shippedSkills(profile).keys()].map(dirname)]);
+    receipt.profiles = receipt.profiles.filter((other) => !isSameProfile(other, profile));
+    if (recorded) writeAtomically(receiptPath(home), receiptText(receipt));
+    return changes.lines;
+  });
+  return refused.length > 0;
+}
+
+function removeIfEmpty(folders: string[]): void {
+  for (const folder of folders.toSorted((a, b) => b.length - a.length)) {
+    try {
+      rmdirSync(folder);
+    } catch {
+      // It is a file, is gone, or now holds something of the user's.
+    }
+  }
+}
+
+/** SESSIONTAIL_HOME can name any folder, and a slip in it must not cost the user their files. */
+function requireOwnHome(home: string): void {
+  if (!existsSync(home)) return;
+  const holdsUserHome = isWithin(realpathSync(userHome()), realpathSync(home));
+  const isOurs =
+    home === findHome({}) || readdirSync(home).length === 0 || [storePath(home), receiptPath(home)].some(existsSync);
+  if (holdsUserHome || !isOurs)
+    throw new UsageError(`${home} is not a folder of sessiontail's own, so --purge will not delete it.`);
+}
