@@ -1,3 +1,19 @@
 import * as z from 'zod';
 
-export const pricesSchema = z.looseObject({}).prefault({});
+const usdPerMillionTokens = z.number().min(0).max(1e6);
+
+/** By model name. docs/usage.md describes how names match. */
+export const pricesSchema = z
+  .record(
+    z.string().min(1),
+    z.strictObject({
+      input: usdPerMillionTokens,
+      output: usdPerMillionTokens,
+      cacheRead: usdPerMillionTokens.optional(),
+      cacheWrite: usdPerMillionTokens.optional(),
+      cacheWrite1h: usdPerMillionTokens.optional(),
+    }),
+  )
+  .prefault({});
+
+export type Prices = z.output<typeof pricesSchema>;

@@ -1,0 +1,91 @@
+/** Lists of sessions, and the outline of one. */
+import type { AnyRecord, Kind } from '../../parsers/records.ts';
+import type { Store } from './database.ts';
+import { RECORD_COLUMNS, toRecord, type RecordRow } from './records.ts';
+import { IN_SCOPE, scopeValues, type Scope } from './scope.ts';
+
+export interface SessionRow {
+  n: number;
+  record: number;
+  /** Null once pruned, and for a subagent. */
+  brief: number | null;
+  subagentId: string | null;
+  projectDir: string | null;
+  branch: string | null;
+  activeMs: number;
+}
+
+const SELECT = `SELECT t.n, t.record, t.brief, t.subagent_id AS subagentId, t.project_dir AS projectDir, t.branch,
+  t.active_ms AS activeMs FROM threads t WHERE t.record NOT NULL`;
+
+export interface SessionQuery extends Scope {
+  branch?: string;
+  /** Active at or after this time. */
+  sinceMs?: number;
+  sessionIds?: string[];
+  limit?: number;
+  offset?: number;
+}
+
+/** The most recently active first. */
+export function sessionRows(store: Store, query: SessionQuery): SessionRow[] {
+  const { branch = null, sinceMs = 0, sessionIds, limit = -1, offset = 0 } = query;
+  const text = `${SELECT} AND t.n = t.session AND t.active_ms >= @sinceMs AND (@branch IS NULL OR t.branch = @branch)
+      AND (@ids IS NULL OR t.session_id IN (SELECT value FROM json_each(@ids))) AND ${IN_SCOPE}
+    ORDER BY t.active_ms DESC, t.key LIMIT @limit OFFSET @offset`;
+  const ids = sessionIds ? JSON.stringify(sessionIds) : null;
+  return store.sql<SessionRow>(text).all({ ...scopeValues(query), branch, sinceMs, ids, limit, offset });
+}
+
+/** A session's own row and its subagents'. */
+export function threadsOf(store: Store, session: number): SessionRow[] {
+  return store.sql<SessionRow>(`${SELECT} AND t.session = ?`).all(session);
+}
+
+export function sessionsByAgent(store: Store): { agent: string; sessions: number }[] {
+  const text = `SELECT agent, count(*) AS sessions FROM threads WHERE n = session AND record NOT NULL
+    GROUP BY agent ORDER BY sessions DESC, agent`;
+  return store.sql<{ agent: string; sessions: number }>(text).all();
+}
+
+/** Records by row number. Those that were erased are missing. */
+export function recordsAt(store: Store, rows: number[]): Map<number, AnyRecord> {
+  const text = `SELECT ${RECORD_COLUMNS} FROM records r CROSS JOIN threads t ON t.n = r.thread
+    WHERE r.n IN (SELECT value FROM json_each(?)) AND r.body NOT NULL`;
+  const found = store.sql<RecordRow>(text).all(JSON.stringify(rows));
+  return new Map(found.map((row) => [row.n, toRecord(row)]));
+}
+
+/** `turnId` is empty outside any turn. A turn's own is its id. */
+export type OutlineEntry = [n: number, kind: Kind, turnId: string, timeMs: number, seq: number | null];
+
+/** What happened in one thread, in order and without any text. */
+export function outlineOf(store: Store, thread: number): OutlineEntry[] {
+  const text = `SELECT n, kind, lower(hex(iif(kind = 'turn', id, turn))), time_ms, seq FROM records
+    WHERE thread = ? AND kind NOT IN ('session', 'brief', 'usage') AND typeof(body) != 'null' ORDER BY seq, time_ms, n`;
+  return store.sql<OutlineEntry>(text).raw().all(thread);
+}
+
+/** `records r` and `threads t`, with the start of a WHERE clause. Notes are few, and have an index of their own. */
+export function byTime(kinds: readonly Kind[]): string {
+  const [index, condition] = kinds.join() === 'note' ? ['records_notes', "r.kind = 'note'"] : ['records_by_time', '1'];
+  return `records r INDEXED BY ${index} CROSS JOIN threads t ON t.n = r.thread WHERE ${condition}`;
+}
+
+/** Newest first, without heartbeats. */
+export function latestEvents(
+  store: Store,
+  query: Scope & { kinds: readonly Kind[]; session?: number; sinceMs?: number; limit: number },
+): AnyRecord[] {
+  const { kinds, session, sinceMs = 0, limit } = query;
+  const from =
+    session === undefined
+      ? `${byTime(kinds)} AND`
+      : 'threads t CROSS JOIN records r ON r.thread = t.n WHERE t.session = @session AND';
+  const text = `SELECT ${RECORD_COLUMNS} FROM ${from} r.time_ms >= @sinceMs
+      AND r.kind IN (SELECT value FROM json_each(@kinds)) AND r.body NOT NULL AND ${IN_SCOPE}
+      AND (r.kind != 'signal' OR r.body ->> 'signal' != 'heartbeat')
+    ORDER BY r.time_ms DESC, r.seq DESC, r.n DESC LIMIT @limit`;
+  const values = { ...scopeValues(query), kinds: JSON.stringify(kinds), session, sinceMs, limit };
+  return store.sql<RecordRow>(text).all(values).map(toRecord);
+}

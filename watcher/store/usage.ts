@@ -1,0 +1,82 @@
+/** Sums usage in groups whose responses all share a price. */
+import type { Store } from './database.ts';
+import { IN_SCOPE, scopeValues, type Scope } from './scope.ts';
+
+/** Every time zone's midnight, and every change of price, falls on a quarter of an hour. */
+export const SLOT_MS = 900_000;
+
+/** Responses of one model, speed and service tier, in one slot of time and one band of context size. */
+export interface UsageGroup {
+  /** What the caller splits by. */
+  key: string | null;
+  /** Set when splitting by branch, whose name means little alone. */
+  project?: string | null;
+  provider: string | null;
+  model: string | null;
+  speed: string | null;
+  serviceTier: string | null;
+  /** Any time in the slot. */
+  timeMs: number;
+  /** `input + cacheRead + cacheWrite` of any one response in the group. */
+  contextTokens: number;
+  responses: number;
+  input: number;
+  output: number;
+  cacheRead: number;
+  cacheWrite: number;
+  cacheWrite1h: number;
+  webSearches: number;
+}
+
+const KEYS = {
+  none: 'NULL',
+  agent: 't.agent',
+  project: 't.project',
+  branch: 'u.branch',
+  session: 't.session_id',
+  // Needs `sessions`. The thread of `subagentId` is split by turn id, and the others by subagent id.
+  turn: 'iif(t.subagent_id IS @subagentId, lower(hex(r.turn)), t.subagent_id)',
+};
+
+export interface UsageQuery extends Scope {
+  split?: keyof typeof KEYS;
+  sinceMs?: number;
+  /** Exclusive. */
+  untilMs?: number;
+  /** Sessions' row numbers. Their subagents are included. */
+  sessions?: number[];
+  subagentId?: string | null;
+}
+
+/** A band of context size ends at each of `contextThresholds`, inclusive. */
+export function usageGroups(store: Store, contextThresholds: readonly number[], query: UsageQuery): UsageGroup[] {
+  const { split = 'none', sinceMs = 0, untilMs = Number.MAX_SAFE_INTEGER, sessions, subagentId = null } = query;
+  const context = '(u.input + u.cache_read + u.cache_write)';
+  const bands = contextThresholds.map((tokens, band) => `WHEN ${context} <= ${tokens} THEN ${band}`);
+  const from = sessions
+    ? `threads t CROSS JOIN records r ON r.thread = t.n CROSS JOIN usage u ON u.record = r.n
+        WHERE t.session IN (SELECT value FROM json_each(@sessions))`
+    : 'usage u CROSS JOIN threads t WHERE t.n = u.thread';
+  const project = split === 'branch' ? 't.project' : 'NULL';
+  const text = `SELECT ${KEYS[split]} AS key, ${project} AS project, provider, model, speed, service_tier AS serviceTier,
+      min(u.time_ms) AS timeMs, max(${context}) AS contextTokens, count(*) AS responses, total(input) AS input,
+      total(output) AS output, total(cache_read) AS cacheRead, total(cache_write) AS cacheWrite,
+      total(min(cache_write_1h, cache_write)) AS cacheWrite1h, total(web_searches) AS webSearches
+    FROM ${from} AND u.time_ms >= @sinceMs AND u.time_ms < @untilMs AND ${IN_SCOPE}
+    GROUP BY CAST(u.time_ms / ${SLOT_MS} AS INTEGER), 1, 2, 3, 4, 5, 6, CASE WHEN 0 THEN 0 ${bands.join(' ')} END`;
+  return store
+    .sql<UsageGroup>(text)
+    .all({ ...scopeValues(query), sinceMs, untilMs, subagentId, sessions: JSON.stringify(sessions ?? []) });
+}
+
+/** The agents, other than `known`, that had a session active in the period. */
+export function otherAgents(store: Store, known: string[], query: UsageQuery): string[] {
+  const { sinceMs = 0, untilMs = Number.MAX_SAFE_INTEGER } = query;
+  const text = `SELECT DISTINCT t.agent FROM threads t CROSS JOIN records r ON r.n = t.record
+    WHERE t.agent NOT IN (SELECT value FROM json_each(@known)) AND t.active_ms >= @sinceMs AND r.time_ms < @untilMs
+      AND ${IN_SCOPE} ORDER BY 1`;
+  return store
+    .sql<string>(text)
+    .pluck()
+    .all({ ...scopeValues(query), known: JSON.stringify(known), sinceMs, untilMs });
+}
