@@ -86,7 +86,7 @@ export function deleteNotes(workspace: Workspace, prefixes: string[]): RecordOf<
     const found = new Map(prefixes.map((prefix) => noteByPrefix(workspace, prefix)).map((note) => [note.id, note]));
     const recordIds = [...found.keys()];
     // This keeps an event log from bringing a note back, even into a rebuilt store.
-    exclusions.add({ forgottenSession: '', recordIds });
+    exclusions.add({ recordIds });
     retractRecords(store, recordIds, Date.now());
     return [...found.values()];
   });
