@@ -14,4 +14,18 @@ export function memoryCommands(program: Command): void {
     .addOption(new Option('--delete <id...>', 'delete notes by id').conflicts(['title', 'path', 'list']))
     .option('--json', 'print JSON')
     .action(async (words, flags) => (await import('./remember.ts')).remember(words, flags));
+  program
+    .command('mcp')
+    .description('serve search, briefs, usage and notes to an agent, over MCP on stdio')
+    .action(async () => (await import('./mcp/server.ts')).serveMcp());
+  program
+    .command('savings')
+    .description('estimate the tokens spent on rereads, heavy output and our own injections')
+    .option('--since <when>', 'a date, or an age such as 7d')
+    .option('--until <when>', 'the last day to include, or an age')
+    .option('--agent <agent>', 'only this agent')
+    .option('--project <project>', 'only this project: a name, owner/name or path')
+    .option('--limit <count>', 'how many rows in each list', countArgument, 5)
+    .option('--json', 'print JSON')
+    .action(async (flags) => (await import('./savings.ts')).savings(flags));
 }

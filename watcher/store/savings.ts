@@ -1,0 +1,98 @@
+/** Where tokens went. docs/memory.md gives the method. */
+import { TOOL_CAP } from '../../parsers/caps.ts';
+import type { Store } from './database.ts';
+import { IN_SCOPE, scopeValues, type Scope } from './scope.ts';
+
+export interface Period extends Scope {
+  sinceMs?: number;
+  /** Exclusive. */
+  untilMs?: number;
+}
+
+const RECORDS = `threads t CROSS JOIN records r ON r.thread = t.n WHERE ${IN_SCOPE}`;
+const IN_PERIOD = 'time_ms >= @sinceMs AND time_ms < @untilMs';
+
+function ask<Row>(store: Store, query: string, period: Period, more: object = {}): Row[] {
+  const { sinceMs = 0, untilMs = Number.MAX_SAFE_INTEGER } = period;
+  return store.sql<Row>(query).all({ ...scopeValues(period), sinceMs, untilMs, ...more });
+}
+
+export interface FileReads {
+  project: string | null;
+  /** Relative to the project, if it lies inside. */
+  path: string;
+  reads: number;
+  tokens: number;
+  rereads: number;
+  rereadTokens: number;
+}
+
+/**
+ * Heaviest first. A reread gave one thread the very same text of a file again, with no compaction in between.
+ * The first read may lie before the period.
+ */
+export function readsByFile(store: Store, period: Period): FileReads[] {
+  const query = `WITH steps AS (
+      SELECT r.thread, r.time_ms, t.project, t.project_dir, t.session_id, r.kind = 'observation' AS is_read,
+        coalesce(r.body ->> '$.paths[0]', '') AS path, r.body ->> 'contentHash' AS hash,
+        r.body ->> 'estimatedTokens' AS tokens,
+        sum(r.kind != 'observation') OVER (PARTITION BY r.thread ORDER BY r.time_ms, r.seq, r.n) AS compactions
+      FROM ${RECORDS} AND CASE r.kind
+        WHEN 'observation' THEN r.body ->> 'action' = 'read' AND r.body ->> 'estimatedTokens' NOT NULL
+        WHEN 'message' THEN r.body ->> 'role' = 'summary'
+        WHEN 'usage' THEN r.body ->> 'purpose' = 'compaction' END
+    ), reads AS (
+      SELECT *, session_id NOT NULL AND hash NOT NULL
+        AND row_number() OVER (PARTITION BY thread, compactions, path, hash ORDER BY time_ms) > 1 AS again
+      FROM steps WHERE is_read
+    )
+    SELECT project,
+      iif(substr(path, 1, length(project_dir) + 1) IN (project_dir || '/', project_dir || '\\'),
+        substr(path, length(project_dir) + 2), path) AS path,
+      count(*) AS reads, sum(tokens) AS tokens, sum(again) AS rereads, sum(tokens * again) AS rereadTokens
+    FROM reads WHERE ${IN_PERIOD} GROUP BY 1, 2 ORDER BY 4 DESC, 1, 2`;
+  return ask(store, query, period);
+}
+
+export interface CallOutput {
+  project: string | null;
+  tool: string;
+  input: string | null;
+  calls: number;
+  tokens: number;
+}
+
+/** A capped output says how much was cut, in a marker of 23 characters and the number. See `cap`. */
+const CUT = `CAST(substr(output, instr(output, char(10) || '[… ') + 4, 12) AS INTEGER)`;
+const FULL_LENGTH = `length(output) + iif(instr(output, ' characters cut …]') AND length(output) > ${TOOL_CAP / 2} - 2,
+  ${CUT} - length(${CUT}) - 23, 0)`;
+
+/** Heaviest first, with equal calls added up. A script's inner calls are left out: the model sees the script's output. */
+export function heaviestOutputs(store: Store, period: Period, limit: number): CallOutput[] {
+  const query = `WITH calls AS MATERIALIZED (
+      SELECT t.project, r.body ->> 'tool' AS tool, r.body ->> 'input' AS input, r.body ->> 'output' AS output
+      FROM ${RECORDS} AND r.kind = 'observation' AND ${IN_PERIOD}
+        AND r.body ->> 'output' != '' AND r.body ->> 'parentCallId' IS NULL
+    )
+    SELECT project, tool, input, count(*) AS calls, sum((${FULL_LENGTH} + 3) / 4) AS tokens
+    FROM calls GROUP BY 1, 2, 3 ORDER BY 5 DESC, 1, 2, 3 LIMIT @limit`;
+  return ask(store, query, period, { limit });
+}
+
+export interface Injected {
+  /** A duty's name, or `mcp` for the answers of our own tools. */
+  source: string;
+  count: number;
+  tokens: number;
+}
+
+export function injections(store: Store, period: Period): Injected[] {
+  const query = `SELECT iif(r.kind = 'signal', coalesce(r.body ->> '$.detail.duty', 'unknown'), 'mcp') AS source,
+      count(*) AS count, total(coalesce(r.body ->> '$.detail.estimatedTokens', r.body ->> 'estimatedTokens',
+        (length(r.body ->> 'output') + 3) / 4)) AS tokens
+    FROM ${RECORDS} AND ${IN_PERIOD} AND CASE r.kind
+      WHEN 'signal' THEN r.body ->> 'signal' = 'injected'
+      WHEN 'observation' THEN r.body ->> 'tool' GLOB 'mcp__*sessiontail__*' END
+    GROUP BY 1 ORDER BY 3 DESC, 1`;
+  return ask(store, query, period);
+}
