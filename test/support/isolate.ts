@@ -10,5 +10,6 @@ for (const name of Object.keys(process.env)) if (!KEPT.test(name)) delete proces
 const home = realpathSync(mkdtempSync(join(tmpdir(), 'st-')));
 process.env.HOME = home;
 process.env.USERPROFILE = home;
+process.env.SESSIONTAIL_MANAGED_DIR = join(home, 'managed');
 process.env.LANG = 'C.UTF-8';
 afterAll(() => rmSync(home, { recursive: true, force: true }));

@@ -15,7 +15,14 @@ export class Sandbox {
   user = mkdtempSync(join(process.env.HOME, 'u'));
   /** sessiontail's home. */
   home = join(this.user, '.sessiontail');
-  env = { PATH: process.env.PATH, HOME: this.user, USERPROFILE: this.user, LANG: 'C.UTF-8', TZ: 'UTC' };
+  env = {
+    PATH: process.env.PATH,
+    HOME: this.user,
+    USERPROFILE: this.user,
+    LANG: 'C.UTF-8',
+    TZ: 'UTC',
+    SESSIONTAIL_MANAGED_DIR: join(this.user, 'managed'),
+  };
 
   constructor(config = undefined) {
     if (config) this.configure(config);
