@@ -59,7 +59,7 @@ const RECENT_RECORDS = 500;
 export function latestRuns(store: Store, thread: number, command: string, limit: number): string[] {
   const query = `SELECT body ->> 'status' AS status
     FROM (SELECT * FROM records WHERE thread = ? ORDER BY n DESC LIMIT ${RECENT_RECORDS})
-    WHERE kind = 'observation' AND body ->> 'input' = ? AND status IN ('ok', 'error')
+    WHERE kind = 'observation' AND body ->> 'input' = ? AND status IN ('ok', 'error') AND body ->> 'anonymous' IS NULL
     ORDER BY time_ms DESC, n DESC LIMIT ?`;
   return store.sql<string>(query).pluck().all(thread, command, limit);
 }
@@ -67,6 +67,7 @@ export function latestRuns(store: Store, thread: number, command: string, limit:
 /** A session's edits and commands, its subagents' included, newest first. The store is busy until the iteration ends. */
 export function* editsAndCommands(store: Store, session: number): Generator<RecordOf<'observation'>> {
   const query = `${SELECT} WHERE t.session = ? AND r.kind = 'observation' AND r.body ->> 'action' IN ('edit', 'command')
+      AND r.body ->> 'anonymous' IS NULL
     ORDER BY r.time_ms DESC, r.n DESC`;
   for (const row of store.sql<RecordRow>(query).iterate(session)) yield toRecord(row) as RecordOf<'observation'>;
 }
