@@ -1,3 +1,15 @@
-import type { Command } from 'commander';
+import { InvalidArgumentError, type Command } from 'commander';
 
-export function pageCommands(_program: Command): void {}
+export function pageCommands(program: Command): void {
+  program
+    .command('ui')
+    .description('open a local page of costs, sessions and capture health')
+    .option('--port <port>', 'listen on this port of 127.0.0.1 (default: any free one)', portArgument)
+    .option('--no-open', 'print the address, but open no browser')
+    .action(async (flags) => (await import('./ui.ts')).ui(flags));
+}
+
+function portArgument(text: string): number {
+  if (!/^\d{1,5}$/.test(text) || Number(text) > 65_535) throw new InvalidArgumentError('Use a port up to 65535.');
+  return Number(text);
+}

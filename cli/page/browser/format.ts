@@ -1,0 +1,58 @@
+/** Numbers and times as people read them. Unknown is a dash, never zero. */
+
+const UNKNOWN = '–';
+const DOLLARS = new Intl.NumberFormat('en-US', { style: 'currency', currency: 'USD' });
+const COMPACT = new Intl.NumberFormat('en-US', { notation: 'compact', maximumSignificantDigits: 3 });
+const CLOCK = new Intl.DateTimeFormat(undefined, { timeStyle: 'short' });
+const DATE = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium' });
+
+export function dollars(usd: number | null): string {
+  if (usd === null) return UNKNOWN;
+  return usd > 0 && usd < 0.005 ? '<$0.01' : DOLLARS.format(usd);
+}
+
+export function compact(count: number | null): string {
+  return count === null ? UNKNOWN : COMPACT.format(count);
+}
+
+export function percent(part: number, whole: number): string {
+  return whole > 0 ? `${Math.round((100 * part) / whole)}%` : UNKNOWN;
+}
+
+export function duration(ms: number): string {
+  if (ms < 1000) return `${Math.round(ms)} ms`;
+  const seconds = Math.round(ms / 1000);
+  if (seconds < 60) return `${seconds} s`;
+  const minutes = Math.round(seconds / 60);
+  if (minutes < 60) return `${minutes} min`;
+  return minutes < 2880 ? `${Math.floor(minutes / 60)} h ${minutes % 60} min` : `${Math.round(minutes / 1440)} days`;
+}
+
+export function moment(time: string): string {
+  return `${DATE.format(new Date(time))}, ${CLOCK.format(new Date(time))}`;
+}
+
+export function age(time: string): string {
+  const minutes = Math.floor((Date.now() - Date.parse(time)) / 60_000);
+  if (minutes < -1 || minutes >= 7 * 1440) return DATE.format(new Date(time));
+  if (minutes < 1) return 'just now';
+  if (minutes < 60) return `${minutes} min ago`;
+  return minutes < 1440 ? `${Math.floor(minutes / 60)} h ago` : `${Math.floor(minutes / 1440)} d ago`;
+}
+
+type Counts = Record<'input' | 'output' | 'cacheRead' | 'cacheWrite', number | null>;
+
+export function tokensOf({ input, output, cacheRead, cacheWrite }: Counts): number | null {
+  return input === null ? null : input + (output ?? 0) + (cacheRead ?? 0) + (cacheWrite ?? 0);
+}
+
+/** A cost that leaves out a model with no price is a lower bound. */
+export function cost({ costUsd, unpricedModels }: { costUsd: number | null; unpricedModels: string[] }): string {
+  if (unpricedModels.length === 0) return dollars(costUsd);
+  return costUsd === null ? 'no price' : `${dollars(costUsd)}+`;
+}
+
+/** Enough of a text's start to fill one line. */
+export function headline(text: string): string {
+  return text.trimStart().slice(0, 240).replace(/\s+/g, ' ').toWellFormed();
+}

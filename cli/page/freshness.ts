@@ -1,0 +1,87 @@
+/** Tails the sources whenever no daemon does. It takes no lock and uploads nothing, so a daemon can start at any time. */
+import { statSync } from 'node:fs';
+import { configPath } from '../../hooks/contract/paths.ts';
+import { stampOf } from '../../watcher/sources.ts';
+import { Tailer } from '../../watcher/tail.ts';
+import { loadConfig } from '../config/load.ts';
+import { findDaemon } from '../daemon/presence.ts';
+import { explain } from '../explain.ts';
+import type { Workspace } from '../workspace.ts';
+
+const CHECK_MS = 1000;
+
+export class Freshness {
+  private readonly workspace: Workspace;
+  private readonly log: (message: string) => void;
+  private tailer: Tailer | undefined;
+  private timer: NodeJS.Timeout | undefined;
+  private configStamp: string | undefined;
+  private ownChanges = 0;
+  private daemonIsCatchingUp = false;
+
+  constructor(workspace: Workspace, log: (message: string) => void) {
+    this.workspace = workspace;
+    this.log = log;
+    workspace.ingest.on('committed', () => this.ownChanges++);
+  }
+
+  /** Differs from its last value if anything on the page may have changed. */
+  get version(): string {
+    return `${this.workspace.store.foreignVersion()}.${this.ownChanges}`;
+  }
+
+  get catchingUp(): boolean {
+    return this.tailer ? !this.tailer.caughtUp : this.daemonIsCatchingUp;
+  }
+
+  start(): void {
+    this.timer = setInterval(() => this.check(), CHECK_MS);
+    this.check();
+  }
+
+  async stop(): Promise<void> {
+    clearInterval(this.timer);
+    await this.tailer?.stop();
+  }
+
+  private check(): void {
+    const { home, ingest } = this.workspace;
+    try {
+      this.followConfig();
+      const daemon = findDaemon(home);
+      this.daemonIsCatchingUp = daemon !== null && !daemon.caughtUp;
+      if (daemon) {
+        this.tailer?.stop().catch((error: unknown) => this.log(explain(error)));
+        this.tailer = undefined;
+      } else if (!this.tailer) {
+        this.tailer = new Tailer(ingest, this.workspace.sources)
+          .on('beforeReading', () => this.followConfig())
+          .on('fault', (error) => this.log(`Capture is waiting. ${explain(error)}`));
+        this.tailer.start();
+      }
+    } catch (error) {
+      this.log(explain(error));
+    }
+  }
+
+  /** A new `redact` or `exclude` rule must hold for what this process stores, too. */
+  private followConfig(): void {
+    const { workspace } = this;
+    const stats = statSync(configPath(workspace.home), { throwIfNoEntry: false });
+    const stamp = stats ? stampOf(stats) : '';
+    // An editor empties the file for a moment while saving.
+    if (stamp === this.configStamp || stats?.size === 0) return;
+    let config = workspace.config;
+    try {
+      config = loadConfig(workspace.home);
+    } catch (error) {
+      this.log(`Keeping the last good config. ${explain(error)}`);
+    }
+    if (JSON.stringify(config) !== JSON.stringify(workspace.config)) {
+      workspace.adopt(config);
+      this.tailer?.setSources(workspace.sources);
+      this.ownChanges++;
+    }
+    this.configStamp = stamp;
+  }
+}

@@ -1,0 +1,38 @@
+/** `ui`: serves the page until it is interrupted. */
+import { randomBytes } from 'node:crypto';
+import { once } from 'node:events';
+import { eventRoutes } from '../api/events.ts';
+import { listen } from '../api/server.ts';
+import { dim, oneLine } from '../terminal/text.ts';
+import { Workspace } from '../workspace.ts';
+import { Freshness } from './freshness.ts';
+import { openBrowser } from './open.ts';
+import { pageRoutes } from './routes.ts';
+
+/** A wait for the store holds up every request, so it gives up early and tries again. */
+const BUSY_TIMEOUT_MS = 5000;
+
+export async function ui({ port = 0, open }: { port?: number; open: boolean }): Promise<void> {
+  const signalled = Promise.race(['SIGINT', 'SIGTERM', 'SIGHUP'].map((signal) => once(process, signal)));
+  const workspace = new Workspace({ busyTimeoutMs: BUSY_TIMEOUT_MS });
+  const log = (message: string): void => console.error(oneLine(workspace.ingest.rules.redact(message)));
+  const freshness = new Freshness(workspace, log);
+  // The browser gets a key that can only read and dies with this process, never the token in the home.
+  const pageKey = randomBytes(18).toString('base64url');
+  const routes = new Map([...eventRoutes(workspace), ...pageRoutes(workspace, freshness)]);
+  const server = await listen({ workspace, port, routes, pageKey, log });
+  freshness.start();
+
+  // A browser sends a fragment to no server, and puts it in no referrer.
+  const address = `http://127.0.0.1:${server.port}/#key=${pageKey}`;
+  console.log(address);
+  console.error(dim('The page is at that address until you press Ctrl-C.'));
+  const tidy = open ? openBrowser(workspace.home, address, log) : undefined;
+
+  await signalled;
+  tidy?.();
+  server.close();
+  await freshness.stop();
+  workspace.store.close();
+  process.exit(0);
+}
