@@ -3,16 +3,18 @@ import { cap, LABEL_CAP, LIST_CAP, MESSAGE_CAP, TOOL_CAP } from './caps.ts';
 
 export type Redact = (text: string) => string;
 
-const CAPS: Record<string, number> = {
-  text: MESSAGE_CAP,
-  input: TOOL_CAP,
-  output: TOOL_CAP,
-  goal: TOOL_CAP,
-  lastPrompt: TOOL_CAP,
-  summary: TOOL_CAP,
-  resumeCommand: TOOL_CAP,
-  cwd: TOOL_CAP,
-};
+const CAPS = new Map(
+  Object.entries({
+    text: MESSAGE_CAP,
+    input: TOOL_CAP,
+    output: TOOL_CAP,
+    goal: TOOL_CAP,
+    lastPrompt: TOOL_CAP,
+    summary: TOOL_CAP,
+    resumeCommand: TOOL_CAP,
+    cwd: TOOL_CAP,
+  }),
+);
 
 /** Identifiers, times and fixed vocabulary. A user's pattern must not change them, or receivers could not join on them. */
 const VERBATIM = new Set([
@@ -25,12 +27,15 @@ const MAX_DEPTH = 6;
 
 /** Returns a copy of a record, or of some of its fields, that is safe to store and send. */
 export function clean<Fields extends object>(fields: Fields, redact: Redact): Fields {
-  const cleaned: Record<string, unknown> = {};
-  for (const name in fields) {
-    const value = fields[name];
-    if (typeof value === 'string')
-      cleaned[name] = cap(VERBATIM.has(name) ? value : redact(value), CAPS[name] ?? LABEL_CAP);
-    else if (value !== undefined) cleaned[name] = cleanNested(value, redact, 1);
+  // Most fields need no change, and copying an object whole is far cheaper than building one.
+  const cleaned = { ...fields } as Record<string, unknown>;
+  for (const name in cleaned) {
+    const value = cleaned[name];
+    if (typeof value === 'string') {
+      const safe = cap(VERBATIM.has(name) ? value : redact(value), CAPS.get(name) ?? LABEL_CAP);
+      if (safe !== value) cleaned[name] = safe;
+    } else if (value === undefined) delete cleaned[name];
+    else if (typeof value === 'object' && value !== null) cleaned[name] = cleanNested(value, redact, 1);
   }
   return cleaned as Fields;
 }

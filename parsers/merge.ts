@@ -21,6 +21,7 @@ export function merge(held: Draft, draft: Draft): Draft {
     turnId: owner.turnId,
     seq: owner.seq,
     branch: owner.branch ?? (owner.thread.sessionId === held.thread.sessionId ? held.branch : undefined),
+    cwd: owner.cwd,
     claim: owner.claim,
     progress: content.progress,
     lapse: content.lapse ?? held.lapse,

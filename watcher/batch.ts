@@ -72,11 +72,21 @@ export class Batch implements Sink {
       return;
     }
     this.noteDirectory(update, draft.thread, draft.timeMs);
-    const branch = draft.branch === undefined ? undefined : this.label(draft.branch);
+    // Spelled out in the order that `merge` uses: one shape for all drafts keeps the rest of the way fast.
     const cleaned = {
-      ...draft,
+      id: draft.id,
+      kind: draft.kind,
       thread: update.thread,
-      branch,
+      timeMs: draft.timeMs,
+      timeInferred: draft.timeInferred,
+      turnId: draft.turnId,
+      seq: draft.seq,
+      branch: draft.branch === undefined ? undefined : this.label(draft.branch),
+      cwd: draft.cwd,
+      claim: draft.claim,
+      progress: draft.progress,
+      lapse: draft.lapse,
+      partial: draft.partial,
       fields: clean(withoutEcho(draft), this.rules.redact),
     } as Draft;
     const held = this.drafts.get(draft.id);

@@ -97,7 +97,7 @@ export function enqueueSources(ingest: Ingest, sources: Source[]): Found[] {
 }
 
 /** Long enough to spread a commit's cost, short enough to leave a daemon its turn at the store. */
-const SLICE_MS = 60;
+const SLICE_MS = 150;
 
 /** Reads what is queued, then lets the clock and the clients' process lists have their say. */
 export function finishReading(ingest: Ingest, sources: Source[]): void {

@@ -1,4 +1,5 @@
 /** Writes revisions within one transaction, with their search text and their places in the queue. */
+import { isDeepStrictEqual } from 'node:util';
 import type { Draft } from '../parsers/drafts.ts';
 import type { Store } from './store/database.ts';
 import { listDestinations, type DestinationRow } from './store/destinations.ts';
@@ -16,8 +17,10 @@ export interface Pending {
 }
 
 export function compare(draft: Draft, thread: number, stored: Stored | undefined): Pending {
-  const body = JSON.stringify(draft.fields);
-  const changed = !stored || stored.body !== body || hasMoved(draft, thread, stored) || differs(draft, stored.draft);
+  const isUsage = draft.kind === 'usage';
+  const body = isUsage ? '{}' : JSON.stringify(draft.fields);
+  const isSame = stored && (isUsage ? isDeepStrictEqual(stored.draft.fields, draft.fields) : stored.body === body);
+  const changed = !isSame || hasMoved(draft, thread, stored) || differs(draft, stored.draft);
   return { draft, body, stored, changed };
 }
 

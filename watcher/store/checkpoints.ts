@@ -1,4 +1,5 @@
 /** How far each file has been read, and what was left out of it. */
+import { deflateRawSync, inflateRawSync } from 'node:zlib';
 import type { Store } from './database.ts';
 
 export interface Counts {
@@ -35,13 +36,18 @@ export interface Checkpoint {
   position: Position;
 }
 
-type Row = Omit<Checkpoint, 'counts' | 'position'> & { counts: string; position: string };
+type Row = Omit<Checkpoint, 'counts' | 'position'> & { counts: string; position: string; state: Buffer | null };
 
-const SELECT = `SELECT path, format, identity, stamp, size, bytes_read AS bytesRead, session, counts, position
+const SELECT = `SELECT path, format, identity, stamp, size, bytes_read AS bytesRead, session, counts, position, state
   FROM checkpoints`;
 
-function fromRow(row: Row): Checkpoint {
-  return { ...row, counts: JSON.parse(row.counts) as Counts, position: JSON.parse(row.position) as Position };
+/** Small buffers, since setting them up costs more than compressing a few kilobytes. */
+const DEFLATE = { level: 1, windowBits: 11, memLevel: 4, chunkSize: 2048 };
+
+function fromRow({ state, ...row }: Row): Checkpoint {
+  const position = JSON.parse(row.position) as Position;
+  if (state) position.state = JSON.parse(inflateRawSync(state).toString());
+  return { ...row, counts: JSON.parse(row.counts) as Counts, position };
 }
 
 export function loadCheckpoint(store: Store, path: string): Checkpoint | undefined {
@@ -54,10 +60,13 @@ export function checkpointsOf(store: Store, identity: string): Checkpoint[] {
 }
 
 export function saveCheckpoint(store: Store, checkpoint: Checkpoint): void {
-  const { path, format, identity, stamp, size, bytesRead, session, counts, position } = checkpoint;
+  const { path, format, identity, stamp, size, bytesRead, session } = checkpoint;
+  const { state, ...position } = checkpoint.position;
+  const saved = [JSON.stringify(checkpoint.counts), JSON.stringify(position)];
+  const packed = state === undefined ? null : deflateRawSync(JSON.stringify(state), DEFLATE);
   store
-    .sql('INSERT OR REPLACE INTO checkpoints VALUES (?, ?, ?, ?, ?, ?, ?, NULL, ?, ?)')
-    .run(path, format, identity, stamp, size, bytesRead, session, JSON.stringify(counts), JSON.stringify(position));
+    .sql('INSERT OR REPLACE INTO checkpoints VALUES (?, ?, ?, ?, ?, ?, ?, NULL, ?, ?, ?)')
+    .run(path, format, identity, stamp, size, bytesRead, session, ...saved, packed);
 }
 
 const KEPT_FOR_A_MOVE_MS = 86_400_000;
@@ -89,7 +98,7 @@ export function transcriptsOf(store: Store, session: number): string[] {
 
 /** Makes files that had lines skipped for this reason be read again from the start. */
 export function rewindSkipped(store: Store, reason: string): void {
-  const rewind = `UPDATE checkpoints SET stamp = '', bytes_read = 0, position = '{"offset":0}'
+  const rewind = `UPDATE checkpoints SET stamp = '', bytes_read = 0, position = '{"offset":0}', state = NULL
     WHERE EXISTS (SELECT 1 FROM json_each(counts, '$.skipped') WHERE key = ?)`;
   store.sql(rewind).run(reason);
 }

@@ -24,6 +24,8 @@ export class Store {
     this.db.pragma('page_size = 8192');
     enterWalMode(this.db);
     this.db.pragma('synchronous = NORMAL');
+    // Index pages change in most commits, so copying the log back less often writes them far fewer times.
+    this.db.pragma('wal_autocheckpoint = 3000');
     this.db.pragma('journal_size_limit = 33554432');
     this.db.pragma('temp_store = MEMORY');
     this.migrate();

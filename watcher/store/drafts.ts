@@ -3,6 +3,7 @@ import type { Draft } from '../../parsers/drafts.ts';
 import { isOpen } from '../../parsers/merge.ts';
 import type { Kind, Outcome, UsageFields } from '../../parsers/records.ts';
 import type { Store } from './database.ts';
+import { BODY } from './records.ts';
 
 export interface Stored {
   n: number;
@@ -34,7 +35,7 @@ interface Row {
 }
 
 const SELECT = `SELECT r.n, lower(hex(id)) AS id, kind, thread, lower(hex(turn)) AS turn, seq, time_ms, time_inferred,
-  r.branch, rev, claim, progress, lapse, body, agent, session_id, subagent_id FROM records r JOIN threads t ON t.n = thread`;
+  r.branch, rev, claim, progress, lapse, ${BODY} AS body, agent, session_id, subagent_id FROM records r JOIN threads t ON t.n = thread`;
 
 function fromRow(row: Row): Stored {
   const draft = {
@@ -71,7 +72,7 @@ export function openIn(store: Store, session: number): Stored[] {
 
 /** What a session and its subagents read from transcripts, each thread in order. */
 export function* draftsIn(store: Store, session: number): Generator<Stored> {
-  const query = `${SELECT} WHERE t.session = ? AND body NOT NULL AND kind NOT IN ('session', 'brief')
+  const query = `${SELECT} WHERE t.session = ? AND r.body NOT NULL AND kind NOT IN ('session', 'brief')
     ORDER BY thread, coalesce(seq, time_ms)`;
   for (const row of store.sql<Row>(query).iterate(session)) yield fromRow(row);
 }
@@ -116,14 +117,16 @@ export function writeRecord(store: Store, { draft, thread, body, rev }: Revision
 
 function writeUsage(store: Store, record: number, thread: number, draft: Draft, usage: UsageFields): void {
   store
-    .sql('INSERT OR REPLACE INTO usage VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)')
+    .sql('INSERT OR REPLACE INTO usage VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)')
     .run(
       record,
       thread,
       draft.timeMs,
       draft.branch ?? null,
+      usage.responseId,
       usage.provider,
       usage.model,
+      usage.purpose,
       usage.speed,
       usage.serviceTier,
       usage.input,
@@ -131,6 +134,7 @@ function writeUsage(store: Store, record: number, thread: number, draft: Draft, 
       usage.cacheRead,
       usage.cacheWrite,
       usage.cacheWrite1h,
+      usage.reasoning,
       usage.webSearches,
     );
 }
@@ -138,5 +142,5 @@ function writeUsage(store: Store, record: number, thread: number, draft: Draft, 
 /** Gives each of a thread's records a new `rev`, for a change in what they inherit from it. */
 export function reviseAll(store: Store, thread: number, nowMs: number): Stored[] {
   store.sql('UPDATE records SET rev = max(rev + 1, ?) WHERE thread = ? AND body NOT NULL').run(nowMs, thread);
-  return store.sql<Row>(`${SELECT} WHERE thread = ? AND body NOT NULL`).all(thread).map(fromRow);
+  return store.sql<Row>(`${SELECT} WHERE thread = ? AND r.body NOT NULL`).all(thread).map(fromRow);
 }

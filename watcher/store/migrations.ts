@@ -14,7 +14,8 @@ export const MIGRATIONS: readonly string[] = [
     session INTEGER,            -- the session it last wrote to
     gone_ms INTEGER,
     counts TEXT NOT NULL,
-    position TEXT NOT NULL
+    position TEXT NOT NULL,
+    state BLOB                  -- the parser's, as deflated JSON
   );
   CREATE INDEX checkpoints_by_identity ON checkpoints (identity);
   CREATE INDEX checkpoints_unfinished ON checkpoints (session) WHERE stamp IS NULL AND gone_ms IS NULL;
@@ -67,14 +68,16 @@ export const MIGRATIONS: readonly string[] = [
   CREATE INDEX records_open ON records (thread) WHERE lapse IS NOT NULL;
   CREATE INDEX records_notes ON records (time_ms) WHERE kind = 'note';
 
-  -- Usage records again, as columns that SQL can sum.
+  -- The fields of usage records, as columns that SQL can sum. Their body in records is an empty object.
   CREATE TABLE usage (
     record INTEGER PRIMARY KEY,
     thread INTEGER NOT NULL,
     time_ms INTEGER NOT NULL,
     branch TEXT,
+    response_id TEXT,
     provider TEXT,
     model TEXT,
+    purpose TEXT NOT NULL,
     speed TEXT,
     service_tier TEXT,
     input INTEGER NOT NULL,
@@ -82,6 +85,7 @@ export const MIGRATIONS: readonly string[] = [
     cache_read INTEGER NOT NULL,
     cache_write INTEGER NOT NULL,
     cache_write_1h INTEGER,
+    reasoning INTEGER,
     web_searches INTEGER
   );
 
@@ -89,6 +93,8 @@ export const MIGRATIONS: readonly string[] = [
   CREATE VIRTUAL TABLE search USING fts5 (
     text, content = '', contentless_delete = 1, tokenize = 'unicode61 remove_diacritics 2'
   );
+  -- Merging segments less eagerly makes indexing a sixth cheaper.
+  INSERT INTO search (search, rank) VALUES ('automerge', 16), ('crisismerge', 64);
 
   CREATE TABLE destinations (
     n INTEGER PRIMARY KEY,

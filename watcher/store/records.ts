@@ -20,9 +20,15 @@ export interface RecordRow {
   repo: string | null;
 }
 
+/** A record's own fields as JSON, given `records r`. */
+export const BODY = `CASE WHEN r.kind != 'usage' THEN r.body ELSE (SELECT json_object('responseId', response_id,
+  'provider', provider, 'model', model, 'purpose', purpose, 'input', input, 'output', output, 'cacheRead', cache_read,
+  'cacheWrite', cache_write, 'cacheWrite1h', cache_write_1h, 'reasoning', reasoning, 'speed', speed,
+  'serviceTier', service_tier, 'webSearches', web_searches) FROM usage WHERE record = r.n) END`;
+
 /** The columns of a `RecordRow`, given `records r` joined to `threads t`. */
 export const RECORD_COLUMNS = `r.n, lower(hex(r.id)) AS id, r.kind, r.rev, lower(hex(r.turn)) AS turn, r.seq, r.time_ms,
-  r.time_inferred, r.branch, r.body, t.agent, t.session_id, t.subagent_id, t.project, t.repo`;
+  r.time_inferred, r.branch, ${BODY} AS body, t.agent, t.session_id, t.subagent_id, t.project, t.repo`;
 
 const SELECT = `SELECT ${RECORD_COLUMNS} FROM records r JOIN threads t ON t.n = r.thread`;
 
