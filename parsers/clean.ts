@@ -27,8 +27,11 @@ const MAX_DEPTH = 6;
 
 /** Returns a copy of a record, or of some of its fields, that is safe to store and send. */
 export function clean<Fields extends object>(fields: Fields, redact: Redact): Fields {
-  // Most fields need no change, and copying an object whole is far cheaper than building one.
-  const cleaned = { ...fields } as Record<string, unknown>;
+  return cleanInPlace({ ...fields }, redact);
+}
+
+export function cleanInPlace<Fields extends object>(fields: Fields, redact: Redact): Fields {
+  const cleaned = fields as Record<string, unknown>;
   for (const name in cleaned) {
     const value = cleaned[name];
     if (typeof value === 'string') {
@@ -37,7 +40,7 @@ export function clean<Fields extends object>(fields: Fields, redact: Redact): Fi
     } else if (value === undefined) delete cleaned[name];
     else if (typeof value === 'object' && value !== null) cleaned[name] = cleanNested(value, redact, 1);
   }
-  return cleaned as Fields;
+  return fields;
 }
 
 function cleanNested(value: unknown, redact: Redact, depth: number): unknown {

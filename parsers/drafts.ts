@@ -62,6 +62,7 @@ export interface Fact {
 
 /** Takes a parser's output. Text arrives raw: the sink redacts and caps it. */
 export interface Sink {
+  /** `draft.fields` becomes the sink's, which changes it. */
   record(draft: Draft): void;
   /** The thread did something at this time. A session exists once this is called for it or for a subagent. */
   active(thread: Thread, timeMs: number): void;

@@ -5,29 +5,32 @@
 import type { Draft } from './drafts.ts';
 import type { UsageFields } from './records.ts';
 
-/** Returns `held` amended by `draft`. Both have the same id. */
+/** Amends `held` in place by `draft`, which has the same id, and returns it. */
 export function merge(held: Draft, draft: Draft): Draft {
-  const owner = outranks(draft, held) ? draft : held;
   const lead = (draft.progress ?? 0) - (held.progress ?? 0);
   // A reread must not reopen what idleness closed.
   const advances = lead > 0 || (lead === 0 && (held.partial === true || isOpen(held) || !isOpen(draft)));
-  const content = advances ? draft : held;
-  return {
-    id: held.id,
-    kind: held.kind,
-    thread: owner.thread,
-    timeMs: owner.timeMs,
-    timeInferred: owner.timeInferred,
-    turnId: owner.turnId,
-    seq: owner.seq,
-    branch: owner.branch ?? (owner.thread.sessionId === held.thread.sessionId ? held.branch : undefined),
-    cwd: owner.cwd,
-    claim: owner.claim,
-    progress: content.progress,
-    lapse: content.lapse ?? held.lapse,
-    partial: held.partial && draft.partial,
-    fields: mergeFields(held, draft, advances),
-  } as Draft;
+  mergeFields(held, draft, advances);
+  if (advances) {
+    held.progress = draft.progress;
+    held.lapse = draft.lapse ?? held.lapse;
+  }
+  if (outranks(draft, held)) {
+    held.branch = draft.branch ?? (draft.thread.sessionId === held.thread.sessionId ? held.branch : undefined);
+    held.thread = draft.thread;
+    held.timeMs = draft.timeMs;
+    held.timeInferred = draft.timeInferred;
+    held.turnId = draft.turnId;
+    held.seq = draft.seq;
+    held.cwd = draft.cwd;
+    held.claim = draft.claim;
+  }
+  held.partial &&= draft.partial;
+  return held;
+}
+
+export function copyOf(draft: Draft): Draft {
+  return { ...draft, fields: { ...draft.fields } } as Draft;
 }
 
 /** True for a turn that has not ended, and a call that has no result. */
@@ -43,24 +46,25 @@ export function lapsed(draft: Draft): Draft {
   return { ...draft, fields: { ...draft.fields, ...closing } } as Draft;
 }
 
-function mergeFields(held: Draft, draft: Draft, advances: boolean): Draft['fields'] {
+function mergeFields(held: Draft, draft: Draft, advances: boolean): void {
   if (held.kind === 'usage' && draft.kind === 'usage') return mergeUsage(held.fields, draft.fields);
   // Sharing is the user's decision, and outlasts revisions of the text.
-  if (held.kind === 'plan' && held.fields.shared) return advances ? { ...draft.fields, shared: true } : held.fields;
-  if (advances) return { ...held.fields, ...draft.fields } as Draft['fields'];
-  return held.partial ? ({ ...draft.fields, ...held.fields } as Draft['fields']) : held.fields;
+  const shared = held.kind === 'plan' && held.fields.shared;
+  if (advances) Object.assign(held.fields, draft.fields, shared && { shared });
+  else if (held.partial) held.fields = { ...draft.fields, ...held.fields } as typeof held.fields;
 }
 
 /** Streams repeat a response with growing counts, and forks copy it with zeroed ones: keep each maximum. */
-function mergeUsage(held: Partial<UsageFields>, draft: Partial<UsageFields>): Partial<UsageFields> {
-  const merged: Record<string, unknown> = { ...held };
-  for (const [name, value] of Object.entries(draft)) {
-    const known = merged[name];
-    merged[name] = typeof known === 'number' && typeof value === 'number' ? Math.max(known, value) : (known ?? value);
+function mergeUsage(fields: Partial<UsageFields>, draft: Partial<UsageFields>): void {
+  const held: Record<string, unknown> = fields;
+  for (const name in draft) {
+    const known = held[name];
+    const value = draft[name as keyof UsageFields];
+    if (typeof value === 'number' && typeof known === 'number' ? value > known : (known ?? null) === null)
+      held[name] = value;
   }
   // A client can say on a later line that a response was a compaction.
-  if (draft.purpose === 'compaction') merged['purpose'] = draft.purpose;
-  return merged;
+  if (draft.purpose === 'compaction') held['purpose'] = draft.purpose;
 }
 
 function outranks(draft: Draft, held: Draft): boolean {
@@ -76,5 +80,5 @@ function outranks(draft: Draft, held: Draft): boolean {
 }
 
 function compare(a: string, b: string): number {
-  return a < b ? -1 : Number(a > b);
+  return a === b ? 0 : a < b ? -1 : 1;
 }

@@ -1,6 +1,6 @@
 /** Collects parsers' output until it is committed. This is the door: what must stay out, and every secret, stops here. */
 import { cap, LABEL_CAP, TOOL_CAP } from '../parsers/caps.ts';
-import { clean, type Redact } from '../parsers/clean.ts';
+import { cleanInPlace, type Redact } from '../parsers/clean.ts';
 import type { Draft, Fact, Sink, Thread } from '../parsers/drafts.ts';
 import { merge } from '../parsers/merge.ts';
 import type { Exclusions } from './exclusions.ts';
@@ -72,7 +72,7 @@ export class Batch implements Sink {
       return;
     }
     this.noteDirectory(update, draft.thread, draft.timeMs);
-    // Spelled out in the order that `merge` uses: one shape for all drafts keeps the rest of the way fast.
+    // Spelled out, because one shape for all drafts keeps the rest of the way fast.
     const cleaned = {
       id: draft.id,
       kind: draft.kind,
@@ -87,10 +87,11 @@ export class Batch implements Sink {
       progress: draft.progress,
       lapse: draft.lapse,
       partial: draft.partial,
-      fields: clean(withoutEcho(draft), this.rules.redact),
+      fields: cleanInPlace(withoutEcho(draft), this.rules.redact),
     } as Draft;
     const held = this.drafts.get(draft.id);
-    this.drafts.set(draft.id, held ? merge(held, cleaned) : cleaned);
+    if (held) merge(held, cleaned);
+    else this.drafts.set(draft.id, cleaned);
   }
 
   active(thread: Thread, timeMs: number): void {

@@ -1,7 +1,7 @@
 /** Turns a batch into stored records. Records, derived records, queue and checkpoints commit together or not at all. */
 import { clean } from '../parsers/clean.ts';
 import type { Draft, Thread } from '../parsers/drafts.ts';
-import { lapsed, merge } from '../parsers/merge.ts';
+import { copyOf, lapsed, merge } from '../parsers/merge.ts';
 import type { Batch, Rules } from './batch.ts';
 import { addFacts } from './facts.ts';
 import { findCheckout, headOf } from './git.ts';
@@ -9,7 +9,7 @@ import { projectOf, type Project } from './project.ts';
 import { absorb, briefDraft, forgetOwned, sessionDraft, updateState, type LoadedThread } from './sessions.ts';
 import { isBeingRead, markGone, saveCheckpoint } from './store/checkpoints.ts';
 import type { Store } from './store/database.ts';
-import { draftsIn, findStored, openIn, type Stored } from './store/drafts.ts';
+import { draftsIn, findStored, openIn, storedById, type Stored } from './store/drafts.ts';
 import { loadThread, saveThread, subagentsOf, threadNumber } from './store/threads.ts';
 import { compare, hasMoved, Writer, type Pending } from './writer.ts';
 
@@ -29,6 +29,8 @@ export class Commit {
   private readonly relocated = new Set<LoadedThread>();
   /** Sessions whose digest must be rebuilt from their records. */
   private readonly stale = new Set<LoadedThread>();
+  /** Each thread's session record as this transaction last wrote it. */
+  private readonly published = new Map<LoadedThread, string>();
   private drafts: Draft[] = [];
 
   constructor(store: Store, rules: Rules) {
@@ -75,7 +77,7 @@ export class Commit {
 
   /** Stores a record whole, in place of any earlier revision. For records that we make, rather than read. */
   replace(draft: Draft, thread = this.named(draft.thread)): number {
-    return this.writer.write(compare(draft, thread.n, findStored(this.store, [draft.id]).get(draft.id)), thread);
+    return this.writer.write(compare(draft, thread.n, storedById(this.store, draft.id)), thread);
   }
 
   /** Drops what a session's derived records still hold of text from before `beforeMs`. */
@@ -157,7 +159,7 @@ export class Commit {
 
   private prepare(incoming: Draft, stored: Stored | undefined): Pending | undefined {
     if (stored ? stored.body === null : incoming.partial) return undefined;
-    let draft = stored ? merge(stored.draft, incoming) : this.withLiveHead(incoming);
+    let draft = stored ? merge(copyOf(stored.draft), incoming) : this.withLiveHead(incoming);
     const thread = this.ownerOf(draft, stored);
     const session = this.thread(thread.session);
     if (session.settled) draft = lapsed(draft);
@@ -199,7 +201,10 @@ export class Commit {
 
   private publishSession(thread: LoadedThread): void {
     const draft = sessionDraft(thread);
-    if (draft) thread.record = this.replace(draft, thread);
+    const summary = JSON.stringify([draft?.branch, draft?.fields]);
+    if (!draft || this.published.get(thread) === summary) return;
+    this.published.set(thread, summary);
+    thread.record = this.replace(draft, thread);
   }
 }
 

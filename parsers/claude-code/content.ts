@@ -37,5 +37,5 @@ export function withoutReminders(text: string): string {
 const ENCODED_FILE = /(?:;base64,|iVBORw0KGg|\/9j\/4AAQ|R0lGODlh|UklGR[\w+/]{6}XRUJQ|JVBERi0x)[\w+/]{64}[\w+/]*=*/g;
 
 export function withoutEncodedFiles(text: string): string {
-  return text.replace(ENCODED_FILE, IMAGE_PLACEHOLDER);
+  return text.length < 72 ? text : text.replace(ENCODED_FILE, IMAGE_PLACEHOLDER);
 }

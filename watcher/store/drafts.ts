@@ -37,6 +37,8 @@ interface Row {
 const SELECT = `SELECT r.n, lower(hex(id)) AS id, kind, thread, lower(hex(turn)) AS turn, seq, time_ms, time_inferred,
   r.branch, rev, claim, progress, lapse, ${BODY} AS body, agent, session_id, subagent_id FROM records r JOIN threads t ON t.n = thread`;
 
+const BY_ID = `${SELECT} WHERE id = unhex(?)`;
+
 function fromRow(row: Row): Stored {
   const draft = {
     id: row.id,
@@ -61,8 +63,8 @@ export function findStored(store: Store, ids: string[]): Map<string, Stored> {
   return new Map(rows.map((row) => [row.id, fromRow(row)]));
 }
 
-export function storedAt(store: Store, n: number): Stored | undefined {
-  const row = store.sql<Row>(`${SELECT} WHERE r.n = ?`).get(n);
+export function storedById(store: Store, id: string): Stored | undefined {
+  const row = store.sql<Row>(BY_ID).get(id);
   return row && fromRow(row);
 }
 
