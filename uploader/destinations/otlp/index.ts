@@ -1,0 +1,95 @@
+/** Sends traces over OTLP/HTTP. A receiver cannot replace a span, so each goes once, when its record has settled. */
+import { promisify } from 'node:util';
+import { gzip } from 'node:zlib';
+import type { Redact } from '../../../parsers/clean.ts';
+import type { Store } from '../../../watcher/store/database.ts';
+import type { Memos } from '../../../watcher/store/destinations.ts';
+import type { Destination, Identity, Outgoing } from '../../destination.ts';
+import type { Network, Request } from '../../network.ts';
+import { Lineage } from './lineage.ts';
+import { otlpFailureOf, rejectionWarning } from './replies.ts';
+import { exportRequest, isSpan, type SpanRecord } from './spans.ts';
+
+/** Spans are up to three times the size of their records, and many receivers stop at 4 MB. */
+const BATCH_BYTES = 500_000;
+const LINGER_MS = 2000;
+const TOKEN = '{token}';
+
+export interface OtlpOptions {
+  url: string;
+  headers: Record<string, string>;
+  token(): string | undefined;
+  identity: Identity;
+  version: string;
+  network: Network;
+  store: Store;
+  memos: Memos;
+  /** Null unless the destination has opted in to content. */
+  redact: Redact | null;
+}
+
+export function otlpDestination(options: OtlpOptions): Destination {
+  const { network, store, memos } = options;
+  const url = tracesUrl(options.url);
+  let isFailing = false;
+
+  const encode = (records: SpanRecord[], notes: Memos): string =>
+    exportRequest(records, { ...options, lineage: new Lineage(store, notes) });
+
+  async function post(records: SpanRecord[], request: Request): Promise<string> {
+    isFailing = true;
+    const body = await promisify(gzip)(encode(records, memos), { level: 3 });
+    const reply = await network.request(url, { ...request, headers: headersFor(options), body });
+    // A receiver that refuses a key may quote it.
+    const secrets = Object.values(options.headers).filter((value) => value.length >= 8);
+    const answer = secrets.reduce((text, value) => text.replaceAll(value, '[redacted:header]'), reply.body);
+    const failure = otlpFailureOf({ ...reply, body: answer });
+    isFailing = failure?.remedy === 'retry' || failure?.remedy === 'pause';
+    if (failure) throw failure;
+    return answer;
+  }
+
+  return {
+    batchBytes: BATCH_BYTES,
+    lingerMs: LINGER_MS,
+    waitsToSettle: isSpan,
+    preview(batch) {
+      const records = batch.flatMap(unsentSpan);
+      return records.length > 0 ? [encode(records, { get: (key) => memos.get(key), set: () => {} })] : [];
+    },
+    async send(batch, { signal, accept }) {
+      const records = batch.flatMap(unsentSpan);
+      accept(batch.filter((item) => unsentSpan(item).length === 0));
+      // During an outage even a batch with no span asks, or it would pass for a recovery.
+      const answer = records.length > 0 || isFailing ? await post(records, { signal }) : '';
+      return { warning: rejectionWarning(answer, memos) };
+    },
+    async check() {
+      await post([], { timeoutMs: 10_000 });
+      return [];
+    },
+  };
+}
+
+function unsentSpan({ record, acceptedBefore }: Outgoing): SpanRecord[] {
+  return acceptedBefore || 'deleted' in record || !isSpan(record) ? [] : [record];
+}
+
+/** A base address gets the standard path. One that already names traces is used as it is. */
+function tracesUrl(address: string): URL {
+  const url = new URL(address);
+  if (!/\/traces?(\/|$)/.test(url.pathname)) url.pathname = `${url.pathname.replace(/\/$/, '')}/v1/traces`;
+  return url;
+}
+
+function headersFor({ headers, token }: OtlpOptions): Record<string, string> {
+  const secret = token() ?? '';
+  const given = Object.entries(headers);
+  const isPlaced = given.some(([, value]) => value.includes(TOKEN));
+  return {
+    ...(secret && !isPlaced && { authorization: `Bearer ${secret}` }),
+    ...Object.fromEntries(given.map(([name, value]) => [name.toLowerCase(), value.split(TOKEN).join(secret)])),
+    'content-type': 'application/json',
+    'content-encoding': 'gzip',
+  };
+}
