@@ -10,8 +10,12 @@ import type { Config } from './config/schema.ts';
 export function identityOf(home: string, config: Config): Identity {
   return {
     user: config.user ?? gitEmail(home) ?? accountName(),
-    device: config.device ?? savedId(join(home, 'device-id')),
+    device: deviceOf(home, config),
   };
+}
+
+export function deviceOf(home: string, config: Config): string {
+  return config.device ?? savedId(join(home, 'device-id'));
 }
 
 /** Asked in the home, so that no repository's own setting applies. */

@@ -38,7 +38,8 @@ export class Lane {
   private readonly abort = new AbortController();
   private batchBytes: number;
   private failures = 0;
-  private hurried = false;
+  /** What already waits when a lane starts, or is told to retry, goes without lingering. */
+  private hurried = true;
 
   private waiting: { end(): void; isIdle: boolean } | undefined;
   private readonly running: Promise<void>;

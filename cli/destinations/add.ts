@@ -9,6 +9,7 @@ import { UsageError } from '../errors.ts';
 import { counted } from '../terminal/quantities.ts';
 import { oneLine } from '../terminal/text.ts';
 import { Workspace } from '../workspace.ts';
+import { prepareClickHouse } from './clickhouse.ts';
 import { contextFor } from './routes.ts';
 import { displayUrl } from './settings.ts';
 import { typeOf, type DestinationSettings } from './types.ts';
@@ -16,6 +17,11 @@ import { typeOf, type DestinationSettings } from './types.ts';
 type AddFlags = Partial<
   Pick<DestinationSettings, 'name' | 'url' | 'token' | 'tokenFile' | 'since' | 'include' | 'exclude' | 'content'>
 > & {
+  user?: string;
+  device?: string;
+  ephemeral?: true;
+  install?: true;
+  cluster?: string;
   history?: boolean;
   check: boolean;
 };
@@ -49,11 +55,12 @@ export async function add(type: DestinationSettings['type'], url: string | undef
     .filter(([, value]) => value !== undefined)
     .map(([key, value]): Change => [['destinations', index, key], value ?? undefined]);
   const changes: Change[] = earlier ? updates : [[['destinations', -1], entry]];
+  for (const key of ['user', 'device', 'ephemeral'] as const) if (key in flags) changes.push([[key], flags[key]]);
   const draft = draftConfig(workspace.home, [...changesFromEnvironment(workspace.config), ...changes]);
   const settings = draft.config.destinations.at(index)!;
 
   workspace.config = draft.config;
-  const notes = flags.check ? await check(workspace, settings) : [];
+  const notes = flags.check ? await check(workspace, settings, flags) : [];
   if (!earlier) removeDestination(workspace.store, name);
   draft.save();
   workspace.adopt(draft.config);
@@ -63,6 +70,7 @@ export async function add(type: DestinationSettings['type'], url: string | undef
     `${earlier ? 'Updated' : 'Added'} ${name}: ${displayUrl(settings.url)}${flags.check ? ' answers.' : ', unchecked.'}`,
   );
   for (const line of [...whatIsSent(settings), ...notes]) console.log(oneLine(line));
+  if (flags.install) await (await import('../install/install.ts')).install([], { start: true });
   const { queued } = destinationStatus(workspace.store, name);
   const next = findDaemon(workspace.home)
     ? 'The daemon is sending.'
@@ -70,11 +78,12 @@ export async function add(type: DestinationSettings['type'], url: string | undef
   console.log(`${counted(queued, 'record')} queued. ${next} Preview: sessiontail export --as ${name}`);
 }
 
-async function check(workspace: Workspace, settings: DestinationSettings): Promise<string[]> {
+async function check(workspace: Workspace, settings: DestinationSettings, { cluster }: AddFlags): Promise<string[]> {
   const context = contextFor(workspace, settings, new Map());
   try {
+    const made = settings.type === 'clickhouse' ? await prepareClickHouse(settings, context, cluster) : [];
     const destination = await typeOf(settings).open(settings, context);
-    return await destination.check().finally(() => destination.close?.());
+    return [...made, ...(await destination.check().finally(() => destination.close?.()))];
   } catch (error) {
     if (!(error instanceof DeliveryError)) throw error;
     throw new Error(`${describeFailure(error, workspace.ingest.rules.redact, settings.token)} Nothing was saved.`);
@@ -83,11 +92,13 @@ async function check(workspace: Workspace, settings: DestinationSettings): Promi
   }
 }
 
-function whatIsSent({ since, content, include, exclude }: DestinationSettings): string[] {
+function whatIsSent({ type, since, content, include, exclude }: DestinationSettings): string[] {
   const what =
     content === 'metadata'
       ? 'times, models, token counts, tool names and outcomes, with no text, commands or paths'
-      : 'prompts, replies, tool calls, briefs, notes and usage, with secrets redacted';
+      : type === 'otlp'
+        ? 'prompts, final answers, tool calls and usage, with secrets redacted'
+        : 'prompts, replies, tool calls, briefs, notes and usage, with secrets redacted';
   const when =
     since === 'all'
       ? 'all history'

@@ -17,9 +17,24 @@ export function destinationCommands(program: Command): void {
     .option('--include <pattern>', 'send only this repository or path (repeatable)', listArgument)
     .option('--exclude <pattern>', 'never send this repository or path (repeatable)', listArgument)
     .addOption(
-      new Option('--content <content>', 'metadata sends no text, commands or paths').choices(['full', 'metadata']),
+      new Option(
+        '--content <content>',
+        'metadata sends no text, commands or paths (default: full, but metadata for otlp)',
+      ).choices(['full', 'metadata']),
     )
     .option('--no-check', 'save it without trying the connection')
+    .optionsGroup('Enrolment:')
+    .option('--user <user>', "whose records these are (default: git's e-mail)")
+    .option('--device <name>', 'what to call this machine (default: a random id)')
+    .option('--ephemeral', 'this machine is short-lived, so `fleet` never calls it silent')
+    .option('--install', 'then wire the coding agents and start the daemon, as `install` does')
+    .optionsGroup('ClickHouse:')
+    .option('--username <username>', 'the database user, whose password is the token (default: default)')
+    .option('--database <database>', 'where the table is (default: sessiontail)')
+    .option('--cluster <cluster>', 'create a replicated table on this cluster')
+    .option('--print-schema', 'only print the SQL, for an administrator to run')
+    .optionsGroup('OTLP:')
+    .option('--header <name=value>', 'send this header; {token} stands for the token (repeatable)', listArgument)
     .optionsGroup('Loom:')
     .option('--org <org>', "the organisation (default: the Loom plugin's)")
     .option('--namespace <namespace>', "the namespace (default: the Loom plugin's)")

@@ -20,7 +20,6 @@ export async function flush(flags: { timeout: number; final?: boolean; json?: bo
   if (flags.final) {
     workspace.catchUp();
     ingest.end(openSessions(store).map(({ n }) => n));
-    await beat(workspace);
   } else ingest.review();
   const numbers = config.destinations.map((settings) => register(store, settings, config).n);
   clearPauses(store);
@@ -29,11 +28,19 @@ export async function flush(flags: { timeout: number; final?: boolean; json?: bo
   const uploads = new Uploads(workspace, { log: () => {}, nudge: (nudge, from) => leaveNudge(workspace, nudge, from) });
   const deadlineMs = performance.now() + flags.timeout * 1000;
   const isDone = (n: number): boolean => !hasQueued(store, n) || isPaused(store, n);
-  while (!numbers.every(isDone) && performance.now() < deadlineMs) {
-    await uploads.tend();
-    await sleep(CHECK_MS);
-    // What an idle lane leaves queued waits for a session that is still running.
-    if (uploads.lanes.length > 0 && uploads.lanes.every((lane) => lane.idle || isDone(lane.route.n))) break;
+  const drain = async (): Promise<void> => {
+    while (!numbers.every(isDone) && performance.now() < deadlineMs) {
+      await uploads.tend();
+      await sleep(CHECK_MS);
+      // What an idle lane leaves queued waits for a session that is still running.
+      if (uploads.lanes.length > 0 && uploads.lanes.every((lane) => lane.idle || isDone(lane.route.n))) break;
+    }
+  };
+  await drain();
+  if (flags.final) {
+    // The last heartbeat goes after the backlog, or it would report one for ever.
+    await beat(workspace);
+    await drain();
   }
   await uploads.stop();
 

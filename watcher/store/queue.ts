@@ -6,6 +6,7 @@ import type { AnyRecord, Retraction } from '../../parsers/records.ts';
 import type { Store } from './database.ts';
 import { OWED, type DestinationRow } from './destinations.ts';
 import { RECORD_COLUMNS, toRecord, whereClause, type RecordFilter, type RecordRow } from './records.ts';
+import { threadKey } from './threads.ts';
 
 export function enqueue(store: Store, destination: number, record: number, session: number): void {
   const upsert = `INSERT INTO deliveries (destination, record, session, state) VALUES (?, ?, ?, 'queued')
@@ -71,14 +72,18 @@ function fromRow(row: Row): Queued {
 
 const RECENT_MS = 600_000;
 
-/** Sessions that are running, or only just stopped, newest first. Their records go ahead of a backlog. */
+/** Holds the device's heartbeat. */
+export const DEVICE_THREAD = { agent: 'sessiontail', sessionId: null };
+
+/** The device's thread, then sessions that are running or only just stopped, newest first. They go ahead of a backlog. */
 export function liveSessions(store: Store, nowMs: number): number[] {
   const query = `SELECT n FROM (SELECT n, active_ms FROM threads WHERE brief NOT NULL AND active_ms > ?
-    UNION SELECT n, active_ms FROM threads WHERE NOT settled AND state = 'live') ORDER BY active_ms DESC`;
+    UNION SELECT n, active_ms FROM threads WHERE NOT settled AND state = 'live'
+    UNION SELECT n, 9e15 FROM threads WHERE key = ?) ORDER BY active_ms DESC`;
   return store
     .sql<number>(query)
     .pluck()
-    .all(nowMs - RECENT_MS);
+    .all(nowMs - RECENT_MS, threadKey(DEVICE_THREAD));
 }
 
 /** One session's queue, or every session's, each in the order its records were read. */

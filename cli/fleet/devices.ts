@@ -1,0 +1,66 @@
+/** Judges a device by its latest heartbeat. */
+import * as z from 'zod';
+import { parseObject } from '../../parsers/json.ts';
+
+/** Worst first. The first that holds is the device's state. */
+export const STATES = ['tampered', 'silent', 'untrusted', 'paused', 'behind', 'healthy'] as const;
+export type State = (typeof STATES)[number];
+
+/** A working device has a few records queued at any moment. */
+const BEHIND_RECORDS = 1000;
+
+const flag = z.boolean().catch(false);
+const count = z.number().nullable().catch(null);
+
+/** Any laptop can write any heartbeat, and one odd heartbeat must not hide the rest of the fleet. */
+const detailSchema = z.object({
+  version: z.string().nullable().catch(null),
+  platform: z.string().nullable().catch(null),
+  ephemeral: flag,
+  paused: flag,
+  catchingUp: flag,
+  faulty: flag,
+  skippedLines: count,
+  unknownLines: count,
+  backlog: z.array(z.object({ type: z.string(), queued: z.number(), parked: z.number() })).catch([]),
+  hooks: z.record(z.string(), z.object({ state: z.string(), hash: z.string().nullable().catch(null) })).catch({}),
+});
+
+export interface Heard {
+  device: string;
+  user: string;
+  /** By the server's clock, like `ageMs`, since a laptop's may be wrong. */
+  receivedMs: number;
+  ageMs: number;
+  /** The heartbeat's `detail`, as JSON. */
+  detail: string;
+}
+
+export interface Device extends Omit<z.output<typeof detailSchema>, 'backlog'> {
+  device: string;
+  user: string;
+  state: State;
+  lastSeenAt: string;
+  queued: number | null;
+  parked: number | null;
+}
+
+export function judge({ device, user, receivedMs, ageMs, detail }: Heard, silentAfterMs: number): Device {
+  const { backlog, ...said } = detailSchema.parse(parseObject(detail) ?? {});
+  // A developer's own destinations are no concern of the fleet's.
+  const ours = backlog.filter(({ type }) => type === 'clickhouse');
+  const total = (name: 'queued' | 'parked'): number | null =>
+    ours.length === 0 ? null : ours.reduce((sum, each) => sum + each[name], 0);
+  const [queued, parked] = [total('queued'), total('parked')];
+  const hooksAre = (state: State): boolean => Object.values(said.hooks).some((client) => client.state === state);
+  const holds: Record<State, boolean> = {
+    tampered: hooksAre('tampered'),
+    silent: !said.ephemeral && ageMs > silentAfterMs,
+    untrusted: hooksAre('untrusted'),
+    paused: said.paused,
+    behind: (queued ?? 0) >= BEHIND_RECORDS || (parked ?? 0) > 0 || said.catchingUp || said.faulty,
+    healthy: true,
+  };
+  const state = STATES.find((each) => holds[each])!;
+  return { device, user, state, lastSeenAt: new Date(receivedMs).toISOString(), queued, parked, ...said };
+}

@@ -1,0 +1,53 @@
+/** Inserts every revision and retraction as a row. It never reads, so a laptop needs only the right to insert. */
+import type { Destination, Identity } from '../../destination.ts';
+import { toRow } from './columns.ts';
+import type { Connection } from './connection.ts';
+import { ClickHouseFailure, missingSchema, UNKNOWN_DATABASE, UNKNOWN_TABLE } from './failures.ts';
+import { schemaStatements } from './schema.ts';
+
+const BATCH_BYTES = 4_000_000;
+const LINGER_MS = 10_000;
+const SEND_TIMEOUT_MS = 120_000;
+const CHECK_TIMEOUT_MS = 30_000;
+
+export function clickhouseDestination(connection: Connection, identity: Identity): Destination {
+  const preview: Destination['preview'] = (batch) => batch.map(({ record }) => toRow(record, identity));
+  return {
+    batchBytes: BATCH_BYTES,
+    lingerMs: LINGER_MS,
+    preview,
+    async send(batch, { signal }) {
+      await connection.insert(preview(batch), SEND_TIMEOUT_MS, signal);
+      return {};
+    },
+    async check() {
+      await insertNothing(connection);
+      return [];
+    },
+  };
+}
+
+/** Proves the address, the password, the right to insert and every column. */
+function insertNothing(connection: Connection): Promise<void> {
+  return connection.insert([], CHECK_TIMEOUT_MS);
+}
+
+/** Returns false, having run no DDL, if the table is there. */
+export async function createSchema(connection: Connection, cluster: string | undefined): Promise<boolean> {
+  const statements = schemaStatements({ database: connection.database, cluster });
+  try {
+    await insertNothing(connection);
+    return false;
+  } catch (error) {
+    const code = error instanceof ClickHouseFailure && error.code;
+    if (code !== UNKNOWN_DATABASE && code !== UNKNOWN_TABLE) throw error;
+    // CREATE DATABASE needs its right even when the database exists.
+    if (code === UNKNOWN_TABLE && !cluster) statements.shift();
+  }
+  try {
+    for (const statement of statements) await connection.define(statement);
+  } catch (error) {
+    throw error instanceof ClickHouseFailure && error.remedy === 'pause' ? missingSchema(error.detail) : error;
+  }
+  return true;
+}
