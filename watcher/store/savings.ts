@@ -1,5 +1,4 @@
 /** Where tokens went. docs/memory.md gives the method. */
-import { TOOL_CAP } from '../../parsers/caps.ts';
 import type { Store } from './database.ts';
 import { IN_SCOPE, scopeValues, type Scope } from './scope.ts';
 
@@ -11,6 +10,15 @@ export interface Period extends Scope {
 
 const RECORDS = `threads t CROSS JOIN records r ON r.thread = t.n WHERE ${IN_SCOPE}`;
 const IN_PERIOD = 'time_ms >= @sinceMs AND time_ms < @untilMs';
+
+const OUTPUT = "(r.body ->> 'output')";
+/** A capped output says how much was cut, in a marker of 23 characters and the number. See `cap`. */
+const CUT = `CAST(substr(${OUTPUT}, instr(${OUTPUT}, char(10) || '[… ') + 4, 12) AS INTEGER)`;
+const OUTPUT_TOKENS = `(length(${OUTPUT}) + 3
+  + iif(instr(${OUTPUT}, ' characters cut …]'), max(0, ${CUT} - length(${CUT}) - 23), 0)) / 4`;
+/** A command that only prints a file has that file as its path. Its stored output stands in for a hash. */
+const SHELL_READ = `(r.body ->> 'action' = 'command' AND r.body ->> '$.paths[0]' NOT NULL
+  AND r.body ->> 'status' = 'ok' AND ${OUTPUT} NOT NULL)`;
 
 function ask<Row>(store: Store, query: string, period: Period, more: object = {}): Row[] {
   const { sinceMs = 0, untilMs = Number.MAX_SAFE_INTEGER } = period;
@@ -34,13 +42,14 @@ export interface FileReads {
 export function readsByFile(store: Store, period: Period): FileReads[] {
   const query = `WITH steps AS (
       SELECT r.thread, r.time_ms, t.project, t.project_dir, t.session_id, r.kind = 'observation' AS is_read,
-        coalesce(r.body ->> '$.paths[0]', '') AS path, r.body ->> 'contentHash' AS hash,
-        r.body ->> 'estimatedTokens' AS tokens,
+        coalesce(r.body ->> '$.paths[0]', '') AS path,
+        coalesce(r.body ->> 'contentHash', ${OUTPUT}) AS hash,
+        coalesce(r.body ->> 'estimatedTokens', ${OUTPUT_TOKENS}) AS tokens,
         sum(r.kind != 'observation') OVER (PARTITION BY r.thread ORDER BY r.time_ms, r.seq, r.n) AS compactions
       FROM ${RECORDS} AND CASE r.kind
-        WHEN 'observation' THEN r.body ->> 'action' = 'read' AND r.body ->> 'estimatedTokens' NOT NULL
+        WHEN 'observation' THEN ${SHELL_READ} OR r.body ->> 'action' = 'read' AND r.body ->> 'estimatedTokens' NOT NULL
         WHEN 'message' THEN r.body ->> 'role' = 'summary'
-        WHEN 'usage' THEN r.body ->> 'purpose' = 'compaction' END
+        WHEN 'usage' THEN (SELECT purpose FROM usage WHERE record = r.n) = 'compaction' END
     ), reads AS (
       SELECT *, session_id NOT NULL AND hash NOT NULL
         AND row_number() OVER (PARTITION BY thread, compactions, path, hash ORDER BY time_ms) > 1 AS again
@@ -62,20 +71,13 @@ export interface CallOutput {
   tokens: number;
 }
 
-/** A capped output says how much was cut, in a marker of 23 characters and the number. See `cap`. */
-const CUT = `CAST(substr(output, instr(output, char(10) || '[… ') + 4, 12) AS INTEGER)`;
-const FULL_LENGTH = `length(output) + iif(instr(output, ' characters cut …]') AND length(output) > ${TOOL_CAP / 2} - 2,
-  ${CUT} - length(${CUT}) - 23, 0)`;
-
 /** Heaviest first, with equal calls added up. A script's inner calls are left out: the model sees the script's output. */
 export function heaviestOutputs(store: Store, period: Period, limit: number): CallOutput[] {
-  const query = `WITH calls AS MATERIALIZED (
-      SELECT t.project, r.body ->> 'tool' AS tool, r.body ->> 'input' AS input, r.body ->> 'output' AS output
-      FROM ${RECORDS} AND r.kind = 'observation' AND ${IN_PERIOD}
-        AND r.body ->> 'output' != '' AND r.body ->> 'parentCallId' IS NULL
-    )
-    SELECT project, tool, input, count(*) AS calls, sum((${FULL_LENGTH} + 3) / 4) AS tokens
-    FROM calls GROUP BY 1, 2, 3 ORDER BY 5 DESC, 1, 2, 3 LIMIT @limit`;
+  const query = `SELECT t.project, r.body ->> 'tool' AS tool, r.body ->> 'input' AS input, count(*) AS calls,
+      sum(${OUTPUT_TOKENS}) AS tokens
+    FROM ${RECORDS} AND r.kind = 'observation' AND ${IN_PERIOD} AND ${OUTPUT} != ''
+      AND r.body ->> 'parentCallId' IS NULL AND NOT ${SHELL_READ}
+    GROUP BY 1, 2, 3 ORDER BY 5 DESC, 1, 2, 3 LIMIT @limit`;
   return ask(store, query, period, { limit });
 }
 
@@ -89,7 +91,7 @@ export interface Injected {
 export function injections(store: Store, period: Period): Injected[] {
   const query = `SELECT iif(r.kind = 'signal', coalesce(r.body ->> '$.detail.duty', 'unknown'), 'mcp') AS source,
       count(*) AS count, total(coalesce(r.body ->> '$.detail.estimatedTokens', r.body ->> 'estimatedTokens',
-        (length(r.body ->> 'output') + 3) / 4)) AS tokens
+        ${OUTPUT_TOKENS})) AS tokens
     FROM ${RECORDS} AND ${IN_PERIOD} AND CASE r.kind
       WHEN 'signal' THEN r.body ->> 'signal' = 'injected'
       WHEN 'observation' THEN r.body ->> 'tool' GLOB 'mcp__*sessiontail__*' END

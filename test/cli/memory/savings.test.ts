@@ -71,3 +71,27 @@ test('outputs count at their full length, beside the cache hit rate and what we 
   const elsewhere = await box.json(['savings', '--project', 'blog']);
   expect(elsewhere).toMatchObject({ cache: { hitRate: null }, outputs: [], injected: { tokens: 0 } });
 });
+
+test("Codex's shell reads count, and its compaction resets them though it leaves no summary", async () => {
+  const box = new Sandbox();
+  const id = '019e0000-0000-7000-8000-000000000001';
+  let clockMs = MARCH_MS;
+  const line = (type, payload) => ({ timestamp: new Date((clockMs += 1000)).toISOString(), type, payload });
+  const cat = (call_id) => [
+    line('response_item', { type: 'function_call', call_id, name: 'exec_command', arguments: '{"cmd":"cat a.ts"}' }),
+    line('response_item', {
+      type: 'function_call_output',
+      call_id,
+      output: `Wall time: 0.${call_id} seconds\nProcess exited with code 0\nOutput:\n${'a'.repeat(400)}`,
+    }),
+  ];
+  box.write(`.codex/sessions/2026/03/01/rollout-2026-03-01T12-00-00-${id}.jsonl`, [
+    line('session_meta', { id, cwd: '/work/shop' }),
+    ...cat('1'),
+    ...cat('2'),
+    line('token_usage_record', { thread_id: id, response_id: 'resp_1', usage: { input_tokens: 9, output_tokens: 1 } }),
+    line('compacted', { message: '', compaction_response_id: 'resp_1' }),
+    ...cat('3'),
+  ]);
+  expect((await box.json(['savings'])).reads).toMatchObject({ count: 3, tokens: 300, rereads: 1 });
+});
