@@ -43,13 +43,14 @@ async function show(version: string): Promise<void> {
     name,
     ...['id', 'subagent', 'page', 'until', 'turn', 'step', 'record'].map((key) => query.get(key)),
   ].join();
-  patch(main, h('main', null, h('div', { 'data-key': place }, screen.content)));
+  // The search box outlasts a change of page, since typing in it causes one.
+  patch(main, h('main', null, h('div', { 'data-key': name === 'sessions' ? name : place }, screen.content)));
   document.title = `${screen.title} · sessiontail`;
   for (const tab of document.querySelectorAll<HTMLAnchorElement>('.top nav a'))
     tab.ariaCurrent = tab.hash.startsWith(`#/${name}`) ? 'page' : null;
   if (place !== shown.place) {
     scrollTo(0, 0);
-    if (shown.place) main.focus({ preventScroll: true });
+    if (shown.place && document.activeElement !== searchBox()) main.focus({ preventScroll: true });
     const target = main.querySelector<HTMLElement>('.target');
     target?.scrollIntoView({ block: 'center' });
     target?.focus({ preventScroll: true });
@@ -119,5 +120,7 @@ addEventListener('keydown', async (event) => {
   searchBox()?.focus();
 });
 
+// Another tab may bring the key of a new `ui` on the same port.
+addEventListener('storage', takeKey);
 takeKey();
 void follow();
