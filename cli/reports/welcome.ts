@@ -1,6 +1,48 @@
+/** What `watch` prints once it has caught up. */
+import { sessionsByAgent } from '../../watcher/store/sessions.ts';
+import { isWithin } from '../../watcher/sources.ts';
+import { shortPath } from '../config/paths.ts';
+import { counted, grouped } from '../terminal/quantities.ts';
+import { bold, cyan, dim, oneLine } from '../terminal/text.ts';
 import type { Workspace } from '../workspace.ts';
 
-/** What `watch` prints once it has caught up. */
-export async function welcome(_workspace: Workspace): Promise<string> {
-  return 'Caught up.';
+export async function welcome(workspace: Workspace): Promise<string> {
+  const agents = sessionsByAgent(workspace.store);
+  const watching = dim('Watching for new work. Ctrl-C stops.');
+  if (agents.length === 0) {
+    const roots = workspace.sources.map(({ root }) => root).filter((root) => !isWithin(root, workspace.home));
+    const places = roots.map((root) => `  ${oneLine(shortPath(root))}`);
+    const offer = [`For a tour on made-up sessions, run this in another terminal:`, `  ${invocation('demo')}`];
+    return ['No transcripts yet. Looked in:', ...places, '', ...offer, '', watching].join('\n');
+  }
+  const total = agents.reduce((sum, { sessions }) => sum + sessions, 0);
+  const found = agents.map(({ agent, sessions }) => `${grouped(sessions)} ${oneLine(agent)}`).join(', ');
+  return [
+    `Found ${bold(counted(total, 'session'))}: ${found}.`,
+    await thisWeek(workspace),
+    '',
+    'Try, in another terminal:',
+    `  ${invocation('brief')}  ${dim('where work stands')}`,
+    `  ${invocation('usage')}  ${dim('what it cost')}`,
+    '',
+    watching,
+  ].join('\n');
+}
+
+async function thisWeek(workspace: Workspace): Promise<string> {
+  const [{ Calendar }, { usageReport }, { cost }] = await Promise.all([
+    import('./data/calendar.ts'),
+    import('./data/usage.ts'),
+    import('./describe.ts'),
+  ]);
+  const { totals, unpricedModels } = usageReport(workspace, { since: new Calendar().label('week', Date.now()) });
+  const missing = unpricedModels.length > 0 ? ` (no price for ${oneLine(unpricedModels.join(', '))})` : '';
+  return `This week's cost at API prices: ${bold(cost({ ...totals, unpricedModels }))}${missing}.`;
+}
+
+/** After `npm start` in a clone, `sessiontail` is not on the PATH. */
+function invocation(command: string): string {
+  return cyan(
+    `${process.env['npm_lifecycle_event'] === 'start' ? 'node dist/sessiontail.js' : 'sessiontail'} ${command}`,
+  );
 }

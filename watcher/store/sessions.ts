@@ -29,11 +29,11 @@ export interface SessionQuery extends Scope {
 
 /** The most recently active first. */
 export function sessionRows(store: Store, query: SessionQuery): SessionRow[] {
-  const { branch = null, sinceMs = 0, sessionIds, limit = -1, offset = 0 } = query;
+  const { branch = null, sinceMs = 0, limit = -1, offset = 0 } = query;
   const text = `${SELECT} AND t.n = t.session AND t.active_ms >= @sinceMs AND (@branch IS NULL OR t.branch = @branch)
       AND (@ids IS NULL OR t.session_id IN (SELECT value FROM json_each(@ids))) AND ${IN_SCOPE}
     ORDER BY t.active_ms DESC, t.key LIMIT @limit OFFSET @offset`;
-  const ids = sessionIds ? JSON.stringify(sessionIds) : null;
+  const ids = query.sessionIds ? JSON.stringify(query.sessionIds) : null;
   return store.sql<SessionRow>(text).all({ ...scopeValues(query), branch, sinceMs, ids, limit, offset });
 }
 
@@ -88,4 +88,16 @@ export function latestEvents(
     ORDER BY r.time_ms DESC, r.seq DESC, r.n DESC LIMIT @limit`;
   const values = { ...scopeValues(query), kinds: JSON.stringify(kinds), session, sinceMs, limit };
   return store.sql<RecordRow>(text).all(values).map(toRecord);
+}
+
+/** Every session's id, sorted. */
+export function sessionIds(store: Store): string[] {
+  const text = 'SELECT DISTINCT session_id FROM threads WHERE n = session AND session_id NOT NULL ORDER BY 1';
+  return store.sql<string>(text).pluck().all();
+}
+
+/** What is left of the records with these ids. */
+export function recordsById(store: Store, ids: unknown[]): AnyRecord[] {
+  const text = 'SELECT n FROM records WHERE id IN (SELECT unhex(value) FROM json_each(?))';
+  return [...recordsAt(store, store.sql<number>(text).pluck().all(JSON.stringify(ids))).values()];
 }

@@ -1,0 +1,49 @@
+/** `brief` */
+import { printLines } from '../terminal/layout.ts';
+import { ago, counted } from '../terminal/quantities.ts';
+import { table } from '../terminal/table.ts';
+import { cyan, printJson } from '../terminal/text.ts';
+import { freshWorkspace } from '../workspace.ts';
+import { card, listField } from './card.ts';
+import { standingAt, type Standing } from './data/standing.ts';
+import { costPhrase, footnote, gistOf, idShortener, joined, standingOf } from './describe.ts';
+
+export function brief(flags: { branch?: string; limit: number; json?: boolean }): void {
+  const workspace = freshWorkspace();
+  const standing = standingAt(workspace, process.cwd(), flags);
+  if (flags.json) return printJson(standing);
+  const { scope, sessions, otherBranches, notes } = standing;
+  const shorten = idShortener(workspace.store);
+  const lines = footnote(introduction(standing));
+  sessions.forEach((session, index) => {
+    const place = { branch: null, project: session.branch, all: joined(session.project, session.branch) }[scope];
+    lines.push('', ...card(session, shorten(session.sessionId), place, index > 0));
+  });
+  if (notes.length > 0)
+    lines.push(
+      '',
+      ...listField(
+        'Notes',
+        notes.map((note) => gistOf(note)),
+      ),
+    );
+  if (otherBranches.length > 0) {
+    const others = table(otherBranches, [
+      { title: 'Other branches', cell: (row) => row.branch ?? '', minWidth: 16 },
+      { title: 'Id', cell: (row) => shorten(row.sessionId), dropOrder: 1, style: cyan },
+      { title: 'Active', cell: (row) => ago(row.lastActiveAt), dropOrder: 3 },
+      { title: 'Status', cell: standingOf, dropOrder: 2 },
+      { title: 'Title', cell: (row) => row.title ?? '', minWidth: 20 },
+    ]);
+    lines.push('', ...others.lines);
+  }
+  printLines(lines);
+}
+
+function introduction({ scope, project, repo, branch, totals }: Standing): string {
+  if (totals.sessions === 0) return 'No sessions yet. `sessiontail demo` shows what you would see.';
+  if (scope === 'all') return 'No sessions in this folder. This is where your latest projects stand.';
+  const sum = `${counted(totals.sessions, 'session')}, ${costPhrase(totals)}`;
+  if (scope === 'branch') return `${repo ?? project} on ${branch}: ${sum}`;
+  return `${repo ?? project}: ${sum}${branch === null ? '' : `. None on ${branch}, so these are the latest elsewhere.`}`;
+}

@@ -1,0 +1,77 @@
+/** One session's brief, as `brief` and `show` print it. */
+import type { BriefFields } from '../../parsers/records.ts';
+import { shortPath } from '../config/paths.ts';
+import { hanging, terminalWidth, truncate } from '../terminal/layout.ts';
+import { ago, counted } from '../terminal/quantities.ts';
+import { bold, dim, oneLine, red, yellow } from '../terminal/text.ts';
+import type { SessionSummary } from './data/sessions.ts';
+import { costPhrase, footnote, joined, relativePath } from './describe.ts';
+
+const LABEL_WIDTH = 11;
+const LISTED = 5;
+const ENDINGS = {
+  open: 'Still working.',
+  interrupted: 'Interrupted before it finished.',
+  failed: 'The last turn failed.',
+};
+
+export function field(label: string, text: string | null | undefined | false, maxLines = 2, style = dim): string[] {
+  return text ? hanging(style(`  ${label}`.padEnd(LABEL_WIDTH)), LABEL_WIDTH, oneLine(text), maxLines) : [];
+}
+
+export function listField(label: string, items: string[], style = dim): string[] {
+  const shown = items.length > LISTED + 1 ? [...items.slice(0, LISTED), `and ${items.length - LISTED} more`] : items;
+  return shown.flatMap((item, index) => field(index === 0 ? label : '', item, 1, style));
+}
+
+/** `place` names the project or branch, where the reader does not know it. A `short` card keeps what needs attention. */
+export function card(session: SessionSummary, id: string, place: string | null, short = false): string[] {
+  const { brief, title, cwd, projectDir } = session;
+  const heading = [
+    bold(truncate(oneLine(title ?? '(no prompt)'), terminalWidth())),
+    ...footnote(joined(id, place, session.agent, ago(session.lastActiveAt), costPhrase(session))),
+  ];
+  if (!brief) return heading;
+  const { goal, lastPrompt, status, summary, filesEdited, commits, resumeCommand } = brief;
+  const files = filesEdited.map((path) => relativePath(path, [cwd, projectDir]));
+  const ending = status && status !== 'completed' && ENDINGS[status];
+  const prose = summary?.replace(/\*\*|```\w*|^#+ /gm, '');
+  const titleSaysIt = goal === title && oneLine(goal ?? '').length <= terminalWidth();
+  return [
+    ...heading,
+    ...field('Asked', !short && !titleSaysIt && goal, 3),
+    ...field('Then', !short && lastPrompt !== goal && lastPrompt),
+    ...field('Status', ending, 1, yellow),
+    ...field(ending ? 'Said' : 'Ended', prose, short ? 2 : 5),
+    ...listField(
+      'Open',
+      brief.openTodos.map((todo) => `[ ] ${todo}`),
+      yellow,
+    ),
+    ...failure(brief),
+    ...field(
+      'Changed',
+      files.length > 0 && `${files.length > 3 ? `${counted(files.length, 'file')}: ` : ''}${files.join(', ')}`,
+      short ? 1 : 2,
+    ),
+    ...listField(
+      'Commits',
+      commits.map(({ sha, subject }) => `${sha.slice(0, 7)} ${subject ?? ''}`),
+    ),
+    ...listField('Review', session.pullRequests),
+    ...(resumeCommand ? [dim('  Resume'.padEnd(LABEL_WIDTH)) + oneLine(resumeLine(resumeCommand, cwd))] : []),
+  ];
+}
+
+function failure({ lastFailure }: BriefFields): string[] {
+  if (!lastFailure || lastFailure.resolved) return [];
+  const { tool, input, output } = lastFailure;
+  return [...field('Failed', input ?? tool, 1, red), ...field('', output?.replace(/^Exit code \d+\n/, ''), 3)];
+}
+
+/** Never wrapped, so that it can be pasted. A client looks for the session in the folder where it ran. */
+function resumeLine(command: string, cwd: string | null): string {
+  if (cwd === null || cwd === process.cwd()) return command;
+  const short = shortPath(cwd);
+  return `cd ${/^[\w~/.:-]+$/.test(short) ? short : `'${cwd.replaceAll("'", "'\\''")}'`} && ${command}`;
+}

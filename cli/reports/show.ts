@@ -1,0 +1,99 @@
+/** `show` */
+import { isFailure, type AnyRecord } from '../../parsers/records.ts';
+import { threadsOf } from '../../watcher/store/sessions.ts';
+import { UsageError } from '../errors.ts';
+import { hanging, printLines, terminalWidth, truncate, widthOf } from '../terminal/layout.ts';
+import { counted, duration, localTime } from '../terminal/quantities.ts';
+import { bold, cyan, dim, oneLine, plain, printJson, red } from '../terminal/text.ts';
+import { freshWorkspace, type Workspace } from '../workspace.ts';
+import { card, field, listField } from './card.ts';
+import { sessionTimeline, type Subagent, type Timeline, type TimelineTurn } from './data/timeline.ts';
+import { costPhrase, footnote, gistOf, joined, labelOf } from './describe.ts';
+
+interface ShowFlags {
+  limit?: number;
+  turn?: number;
+  subagent?: string;
+  full?: boolean;
+  json?: boolean;
+}
+
+const TURNS_SHOWN = 20;
+const LABEL_WIDTH = 16;
+
+export function show(id: string, flags: ShowFlags): void {
+  const workspace = freshWorkspace();
+  const { n, sessionId } = workspace.session(id);
+  const timeline = sessionTimeline(workspace, n, {
+    limit: flags.limit ?? (flags.json ? undefined : TURNS_SHOWN),
+    offset: flags.turn && flags.turn - 1,
+    subagentId: flags.subagent && findSubagent(workspace, n, flags.subagent),
+  });
+  if (!timeline)
+    throw new Error(`Session ${sessionId} has no timeline. \`sessiontail events --session\` lists its records.`);
+  if (flags.json) return printJson(timeline);
+  const { session, subagents, turns, turnCount, offset } = timeline;
+  const mcpCalls = Object.entries(session.brief?.mcpCalls ?? {});
+  const range =
+    turns.length > 0
+      ? `Turns ${offset + 1} to ${offset + turns.length} of ${turnCount}`
+      : `It has ${counted(turnCount, 'turn')}`;
+  printLines([
+    ...card(session, sessionId, joined(session.project, session.branch)),
+    ...field('Model', session.model),
+    ...field('MCP', mcpCalls.map(([tool, count]) => `${tool.replace(/^mcp__(.+?)__/, '$1.')} ×${count}`).join(', ')),
+    ...listField('Agents', subagents.map(subagentGist)),
+    ...turns.flatMap((turn) => ['', ...turnLines(turn, timeline, flags.full ?? false)]),
+    ...(turns.length < turnCount ? ['', ...footnote(`${range}. Use --turn and --limit for others.`)] : []),
+  ]);
+}
+
+function findSubagent({ store }: Workspace, session: number, prefix: string): string {
+  const ids = threadsOf(store, session).flatMap(({ subagentId }) => (subagentId?.startsWith(prefix) ? subagentId : []));
+  if (ids.includes(prefix)) return prefix;
+  if (ids.length === 0) throw new Error(`None of this session's subagents starts with "${prefix}".`);
+  if (ids.length > 1) throw new UsageError(`"${prefix}" starts ${ids.slice(0, 3).join(', ')}. Give more of the id.`);
+  return ids[0]!;
+}
+
+function subagentGist(subagent: Subagent): string {
+  return joined(subagent.subagentId.slice(0, 13), costPhrase(subagent), subagent.title, subagent.model);
+}
+
+function turnLines(turn: TimelineTurn, { session }: Timeline, full: boolean): string[] {
+  const { number, time, outcome, durationMs, input } = turn;
+  const about = joined(
+    `Turn ${number}`,
+    localTime(time),
+    outcome !== 'completed' && outcome,
+    durationMs ? duration(durationMs) : null,
+    input !== null && costPhrase(turn),
+  );
+  const folders = [session.cwd, session.projectDir];
+  return [
+    cyan(truncate(about, terminalWidth())),
+    ...turn.records.flatMap((record) => recordLines(record, folders, full)),
+  ];
+}
+
+function recordLines(record: AnyRecord, folders: (string | null)[], full: boolean): string[] {
+  const indent = Math.min(LABEL_WIDTH, Math.floor(terminalWidth() / 5));
+  const name = `  ${truncate(oneLine(labelOf(record)), indent - 3)}`;
+  const label = name + ' '.repeat(Math.max(0, indent - widthOf(name)));
+  const block = (first: string, text: string, maxLines: number): string[] => {
+    const parts = full ? plain(text).replaceAll('\t', '  ').trimEnd().split('\n') : [oneLine(text)];
+    return parts.flatMap((part, at) =>
+      hanging(at ? ' '.repeat(indent) : first, indent, part, full ? Infinity : maxLines),
+    );
+  };
+  const gist = gistOf(record, folders);
+  if (record.kind === 'message') return block(record.role === 'user' ? bold(label) : label, gist, 4);
+  if (record.kind !== 'observation') return block(dim(label), gist, 1);
+  const { status, output } = record;
+  const failed = isFailure(status);
+  const result = failed ? `${status}: ${output?.replace(/^Exit code \d+\n/, '') ?? ''}` : full && output;
+  return [
+    ...block(failed ? red(label) : dim(label), gist, 1),
+    ...(result ? block(' '.repeat(indent), result, 2).map(failed ? red : dim) : []),
+  ];
+}
