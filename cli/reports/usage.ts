@@ -4,7 +4,7 @@ import { bar, printLines, terminalWidth } from '../terminal/layout.ts';
 import { compact } from '../terminal/quantities.ts';
 import { table, type Column } from '../terminal/table.ts';
 import { bold, cyan, printJson } from '../terminal/text.ts';
-import { freshWorkspace, type Workspace } from '../workspace.ts';
+import { freshWorkspace, Workspace } from '../workspace.ts';
 import { factsOf } from './data/sessions.ts';
 import { unmeteredAgents, usageReport, type UsageOptions, type UsageReport, type UsageRow } from './data/usage.ts';
 import { cost, footnote, idShortener } from './describe.ts';
@@ -13,10 +13,14 @@ const MIN_BAR = 8;
 const MAX_BAR = 40;
 
 export async function usage(flags: UsageOptions & { from?: string; json?: boolean }): Promise<void> {
-  const workspace = freshWorkspace();
-  const report = usageReport(workspace, flags);
+  const { from } = flags;
+  const workspace = from === undefined ? freshWorkspace() : new Workspace();
+  const report =
+    from === undefined
+      ? usageReport(workspace, flags)
+      : await (await import('../fleet/usage.ts')).teamUsage(workspace, from, flags);
   if (flags.json) return printJson(report);
-  const unmetered = flags.from === undefined ? unmeteredAgents(workspace.store, flags) : [];
+  const unmetered = from === undefined ? unmeteredAgents(workspace.store, flags) : [];
   const notes = [
     report.rows.length === 0 && 'No usage found.',
     report.rows.length > 0 && 'Costs are estimates at API prices, whatever your plan.',
