@@ -20,7 +20,7 @@ const CAPS = new Map(
 const VERBATIM = new Set([
   ...['id', 'kind', 'time', 'agent', 'sessionId', 'subagentId', 'turnId', 'callId', 'responseId', 'contentHash'],
   ...['forkedFrom', 'parentSubagentId', 'parentCallId', 'startedAt', 'endedAt', 'model', 'provider', 'clientVersion'],
-  ...['role', 'action', 'status', 'outcome', 'state', 'purpose', 'signal', 'speed', 'serviceTier'],
+  ...['role', 'action', 'status', 'outcome', 'state', 'purpose', 'signal', 'speed', 'serviceTier', 'messageId'],
 ]);
 
 const MAX_DEPTH = 6;

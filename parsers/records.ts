@@ -45,6 +45,8 @@ export interface TurnFields {
 export interface MessageFields {
   role: Role;
   text: string;
+  /** The client's own id for it, where it has one. */
+  messageId?: string;
 }
 
 /** One item of an agent's to-do list. An item with an `id` updates that item; a list without ids replaces the list. */

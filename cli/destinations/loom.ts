@@ -1,10 +1,8 @@
-import * as z from 'zod';
-import { destinationFields } from '../config/fields.ts';
+import type { LoomSettings } from '../loom/settings.ts';
 import type { DestinationType } from './type.ts';
 
-export const loomSchema = z.strictObject({ ...destinationFields, type: z.literal('loom') });
-
-export const loom: DestinationType<z.output<typeof loomSchema>> = {
+export const loom: DestinationType<LoomSettings> = {
   retracts: false,
-  open: () => Promise.reject(new Error('The loom destination is not available in this build.')),
+  open: async (settings, context) => (await import('../loom/open.ts')).openLoom(settings, context),
+  complete: async (entry, flags, workspace) => (await import('../loom/enrol.ts')).completeLoom(entry, flags, workspace),
 };

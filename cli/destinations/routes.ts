@@ -1,5 +1,6 @@
 /** Builds what the uploader needs from config. */
 import { readFileSync } from 'node:fs';
+import { asString, parseObject } from '../../parsers/json.ts';
 import { createRedactor } from '../../parsers/patterns.ts';
 import { DeliveryError } from '../../uploader/destination.ts';
 import type { Route } from '../../uploader/lane.ts';
@@ -24,13 +25,14 @@ export async function openRoute(workspace: Workspace, settings: DestinationSetti
     await destination.close?.();
     context.network.close();
   };
-  return { n, name: settings.name, destination, policy: policyFor(settings, config), token: context.token, close };
+  return { n, name: settings.name, destination, policy: context.policy, token: context.token, close };
 }
 
 export function contextFor(workspace: Workspace, settings: DestinationSettings, memos: Memos): DestinationContext {
   const { home, config } = workspace;
   const network = new Network(networkSettings(config, process.env));
-  return { workspace, network, identity: identityOf(home, config), token: () => tokenOf(settings), memos };
+  const policy = policyFor(settings, config);
+  return { workspace, network, identity: identityOf(home, config), token: () => tokenOf(settings), memos, policy };
 }
 
 function tokenOf({ token, tokenFile }: DestinationSettings): string | undefined {
@@ -44,6 +46,8 @@ function tokenOf({ token, tokenFile }: DestinationSettings): string | undefined 
       `Cannot read the token file ${tokenFile} (${(error as NodeJS.ErrnoException).code}).`,
     );
   }
+  // Loom keeps its token in a JSON file.
+  content = asString(parseObject(content)?.['token'])?.trim() ?? content;
   if (/^[\x20-\x7e]+$/.test(content)) return content;
   throw new DeliveryError('pause', `The token file ${tokenFile} must hold one line of ASCII.`);
 }

@@ -1,6 +1,7 @@
 /** How a type of destination plugs into config and into `destination add`. */
 import type { Destination, Identity } from '../../uploader/destination.ts';
 import type { Network } from '../../uploader/network.ts';
+import type { Policy } from '../../uploader/policy.ts';
 import type { Memos } from '../../watcher/store/destinations.ts';
 import type { Workspace } from '../workspace.ts';
 
@@ -11,6 +12,8 @@ export interface DestinationContext {
   /** `token`, or what `tokenFile` holds at this moment. */
   token(): string | undefined;
   memos: Memos;
+  /** For whatever a destination reads from the store by itself. Queued records have passed it already. */
+  policy: Policy;
 }
 
 export interface DestinationType<Settings> {

@@ -1,8 +1,9 @@
 /** Every type of destination. */
 import * as z from 'zod';
+import { loomSchema } from '../loom/settings.ts';
 import { clickhouse, clickhouseSchema } from './clickhouse.ts';
 import { http, httpSchema } from './http.ts';
-import { loom, loomSchema } from './loom.ts';
+import { loom } from './loom.ts';
 import { otlp, otlpSchema } from './otlp.ts';
 import type { DestinationType } from './type.ts';
 

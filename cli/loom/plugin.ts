@@ -43,8 +43,9 @@ export function cutOverSteps(client: string, destination: string): string {
   );
 }
 
-export function clientsWithPlugin(sources: Source[]): string[] {
-  return Object.keys(CLIENTS).filter((client) => isPluginEnabled(sources, client));
+export function pluginNotices(sources: Source[], destination: string): string[] {
+  const clients = Object.keys(CLIENTS).filter((client) => isPluginEnabled(sources, client));
+  return clients.map((client) => cutOverSteps(client, destination));
 }
 
 /** The plugin's install options, and the variables that Claude Code sets for its hooks. */

@@ -74,5 +74,5 @@ function readSynthetic(entry: Entry, text: string): void {
 function emitReply(entry: Entry, text: string): void {
   if (text.trim() === '' || text === '(no content)') return;
   const id = lineRecordId(entry, 'message');
-  emit(entry.sink, nextStamp(entry), id, 'message', { role: 'assistant', text });
+  emit(entry.sink, nextStamp(entry), id, 'message', { role: 'assistant', text, messageId: asName(entry.line.uuid) });
 }

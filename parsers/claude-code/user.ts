@@ -7,6 +7,7 @@ import { emit } from './emit.ts';
 import { awaitOwner, lineRecordId, nextStamp, type Entry } from './ownership.ts';
 import { classify, INTERRUPT_MARKER } from './prompts.ts';
 import { readResult } from './results.ts';
+import { asName } from './state.ts';
 import { linkByTask } from './subagents.ts';
 import { openTurn, sealTurn } from './turns.ts';
 
@@ -66,6 +67,7 @@ function emitInput(entry: Entry, role: Role, text: string): void {
   const id = lineRecordId(entry, 'message');
   const stamp = nextStamp(entry);
   // A subagent's file can repeat its parent's prompts, which stay the person's.
-  emit(entry.sink, stamp, id, 'message', { role, text }, { progress: Number(role === 'user') });
+  const fields = { role, text, messageId: asName(entry.line.uuid) };
+  emit(entry.sink, stamp, id, 'message', fields, { progress: Number(role === 'user') });
   awaitOwner(entry, id, 'message', stamp);
 }

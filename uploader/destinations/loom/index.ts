@@ -1,0 +1,123 @@
+/** Sends what Loom's plugin would have captured. docs/loom.md maps records to ops. */
+import type { JsonObject } from '../../../parsers/json.ts';
+import type { AnyRecord } from '../../../parsers/records.ts';
+import type { Memos } from '../../../watcher/store/destinations.ts';
+import { enrolmentOf, rowOf } from '../../../watcher/store/history.ts';
+import { queuedRecords } from '../../../watcher/store/queue.ts';
+import { DeliveryError, type Destination, type Outgoing } from '../../destination.ts';
+import { toOutgoing } from '../../policy.ts';
+import type { LoomClient } from './client.ts';
+import { LoomError } from './errors.ts';
+import { deliver, type Item, type Queue } from './order.ts';
+import { digest, LoomSession, type Call, type Setting, type Steps, type Surroundings } from './session.ts';
+import type { Tenant } from './tokens.ts';
+
+/** Most records take a paced request each, and a live session waits for the batch before it. */
+const BATCH_RECORDS = 64;
+const BATCH_BYTES = 1_000_000;
+const WARNINGS_KEY = 'warnings';
+/** These concern one batch. Other warnings stand until their cause is seen to be gone. */
+const PASSING_WARNINGS = ['blacklist', 'deleted'];
+const SHORTEST_SECRET_CHARS = 16;
+
+/** Loom can replace none of these. An ended session waits as well, since its files may still be being read. */
+function waitsToSettle(record: AnyRecord): boolean {
+  return record.kind === 'session'
+    ? record.state === 'ended'
+    : ['observation', 'message', 'usage'].includes(record.kind);
+}
+
+export function loomDestination(client: LoomClient, memos: Memos, around: Surroundings): Omit<Destination, 'check'> {
+  const { store, policy } = around;
+  const warnings = new Map<string, string>(JSON.parse(memos.get(WARNINGS_KEY) ?? '[]') as [string, string][]);
+  const previewMemos = new Map<string, string>();
+
+  function warn(topic: string, message: string | undefined): void {
+    if (warnings.get(topic) === message) return;
+    if (message === undefined) warnings.delete(topic);
+    else warnings.set(topic, message);
+    memos.set(WARNINGS_KEY, JSON.stringify([...warnings]));
+  }
+
+  const settingFor = (tenant: Tenant): Setting => ({
+    ...{ ...around, tenant, memos, warn },
+    enrolment: enrolmentOf(store, around.name)!,
+  });
+
+  /** A token in a shape that redaction does not know is still kept out of what is sent. */
+  function withoutToken(body: JsonObject): JsonObject {
+    const token = client.knownToken() ?? '';
+    if (token.length < SHORTEST_SECRET_CHARS) return body;
+    const json = JSON.stringify(body);
+    return json.includes(token) ? (JSON.parse(json.replaceAll(token, '[redacted:token]')) as JsonObject) : body;
+  }
+
+  async function upload({ op, body, once, onSend }: Call, tenant: Tenant, signal: AbortSignal): Promise<JsonObject> {
+    const safe = withoutToken(body);
+    try {
+      return await client.upload(op, safe, { signal, onSend, idempotencyKey: once && digest([once, safe]) });
+    } catch (error) {
+      // One project's closed namespace must not hold up the others.
+      const isOneProject = error instanceof LoomError && error.status === 403 && body['namespace'] !== tenant.namespace;
+      throw isOneProject && error.remedy === 'pause' ? Object.assign(error, { remedy: 'split' }) : error;
+    }
+  }
+
+  return {
+    batchBytes: BATCH_BYTES,
+    batchRecords: BATCH_RECORDS,
+    waitsToSettle,
+
+    async send(batch, { signal, accept }) {
+      const setting = settingFor(await client.tenant());
+      const hasMore: Queue['hasMore'] = (session, items, which) => {
+        const sent = new Set(items.map(({ record }) => `${record.id} ${record.rev}`));
+        for (const queued of queuedRecords(store, setting.enrolment.n, session.n)) {
+          const { record, settled } = queued;
+          if ('deleted' in record || sent.has(`${record.id} ${record.rev}`) || !toOutgoing(queued, policy)) continue;
+          if (which === 'any' || settled || !waitsToSettle(record)) return true;
+        }
+        return false;
+      };
+      for (const topic of PASSING_WARNINGS) warn(topic, undefined);
+      const steps = deliverAll(batch, setting, { accept, hasMore });
+      let step = steps.next();
+      while (!step.done) {
+        step = await upload(step.value, setting.tenant, signal).then(
+          (result) => steps.next(result),
+          (error: unknown) => steps.throw(error),
+        );
+      }
+      if (step.value) throw new DeliveryError('park', step.value.message, { detail: step.value.detail });
+      return { warning: [...warnings.values()].join(' ') || undefined };
+    },
+
+    /** As to a server that holds nothing yet. */
+    preview(batch) {
+      const setting = { ...settingFor(client.knownTenant()), memos: previewMemos, warn: () => {} };
+      const hasMore: Queue['hasMore'] = (session, items) =>
+        session.find({ afterRow: rowOf(store, items.at(-1)!.record.id), withSubagents: true }) !== undefined;
+      const steps = deliverAll(batch, setting, { accept: () => {}, hasMore });
+      const lines = [];
+      for (let step = steps.next(); !step.done; step = steps.next({})) {
+        const { op, body, onSend } = step.value;
+        onSend?.();
+        lines.push(JSON.stringify({ op, body: withoutToken(body) }));
+      }
+      return lines;
+    },
+  };
+}
+
+/** Loom cannot delete, so a retraction sends nothing. */
+function* deliverAll(batch: Outgoing[], setting: Setting, queue: Queue): Steps<LoomError | undefined> {
+  const bySession = new Map<number, Item[]>();
+  for (const item of batch) {
+    if ('deleted' in item.record) queue.accept([item]);
+    else bySession.set(item.session, [...(bySession.get(item.session) ?? []), item as Item]);
+  }
+  let refusal;
+  for (const [n, items] of bySession)
+    refusal = (yield* deliver(new LoomSession(setting, n, items[0]!.record), items, queue)) ?? refusal;
+  return refusal;
+}
