@@ -139,8 +139,8 @@ export class LoomSession {
     }
   }
 
-  find<K extends Kind>(query: HistoryQuery & { kinds?: K[] }, test = (_: Of<K>): boolean => true): Of<K> | undefined {
-    for (const { record } of this.history(query)) if (test(record)) return record;
+  find<K extends Kind>(query: HistoryQuery & { kinds?: K[] }, test?: (record: Of<K>) => boolean): Of<K> | undefined {
+    for (const { record } of this.history(query)) if (!test || test(record)) return record;
     return undefined;
   }
 
