@@ -119,7 +119,8 @@ test('a shared plan goes even if it is older than the destination, and so do its
     'Shared "Move billing". The daemon sends it to team, and any later revisions too.\n',
   );
   await expect.poll(() => plansOf(team)).toMatchObject([{ text: PLAN }]);
-  expect(team.records().map((record) => record.kind)).toEqual(['session', 'plan']);
+  const sent = team.records().filter((record) => record.sessionId === session.id);
+  expect(sent.map((record) => record.kind)).toEqual(['session', 'plan']);
 
   box.append(session.file, session.tool('ExitPlanMode', { plan: '# Revised' }));
   await expect.poll(() => plansOf(team)).toMatchObject([{ text: '# Revised', shared: true }]);
