@@ -31,13 +31,13 @@ export async function healthView(): Promise<Screen> {
       ],
       ['Store', byteSize(storeBytes), home],
     ),
+    section('Destinations', destinationTable(health)),
     section('Sources', [
       sourceTable(health),
       elsewhere > 0 &&
         h('p.quiet', null, `${counted(elsewhere, 'more file')} came from other folders, and will not be followed.`),
     ]),
     section('Left out', leftOut(health)),
-    section('Destinations', destinationTable(health)),
   ];
   return { title: 'Health', content };
 }

@@ -3,7 +3,7 @@ import type { BriefFields } from '../../../parsers/records.ts';
 import { grouped } from '../../terminal/quantities.ts';
 import type { SessionPage } from '../data/session.ts';
 import { h, type Child } from './dom.ts';
-import { compact, cost, duration, headline, moment, tokensOf } from './format.ts';
+import { compact, cost, duration, headline, tokensOf } from './format.ts';
 import { ago, facts, notice, pager, state, tiles } from './parts.ts';
 import { get } from './server.ts';
 import { turnCard, within, type Context } from './turn.ts';
@@ -48,18 +48,14 @@ export async function sessionView(query: URLSearchParams): Promise<Screen> {
       [
         'Cost',
         cost(spend),
-        spend.costUsd === null
-          ? 'unknown'
-          : !subagent && subagents.length > 0
-            ? 'with its subagents'
-            : 'estimated from API prices',
+        spend.costUsd === null ? 'unknown' : !subagent && subagents.length > 0 ? 'with its subagents' : 'at API prices',
       ],
       [
         'Tokens',
         compact(tokensOf(spend)),
         spend.output === null ? 'not recorded' : `${compact(spend.output)} of them output`,
       ],
-      ['Turns', grouped(turnCount), `from ${moment(spend.startedAt)}`],
+      ['Turns', grouped(turnCount), ['started ', ago(spend.startedAt)]],
       [
         'Last active',
         ago(session.lastActiveAt),
@@ -103,7 +99,7 @@ function briefCard({ session: { brief, cwd, pullRequests } }: SessionPage): Chil
   const entries: [string, Child][] = [
     ['Goal', brief?.goal],
     ['Latest reply', brief?.summary],
-    ['Open to-dos', listed(brief?.openTodos)],
+    ['Open to-dos', listed(brief?.openTodos.map((text) => h('span.todo', null, text)))],
     [brief?.lastFailure?.resolved ? 'Last failure, since resolved' : 'Last failure', failure(brief?.lastFailure)],
     ['Files edited', listed(brief?.filesEdited.map((path) => h('code', null, within(cwd, path))))],
     ['Commits', listed(brief?.commits.map(({ sha, subject }) => [h('code', null, sha.slice(0, 7)), ' ', subject]))],

@@ -1,4 +1,5 @@
 /** One turn of a timeline: what was said, each tool call, and the subagents it started. */
+import { parseObject } from '../../../parsers/json.ts';
 import type { CallStatus, Outcome, RecordOf } from '../../../parsers/records.ts';
 import { counted, grouped } from '../../terminal/quantities.ts';
 import type { SessionPage, Step, Turn } from '../data/session.ts';
@@ -108,7 +109,7 @@ function said(role: string, label: string | null, text: string, open: boolean): 
 function callRow(call: RecordOf<'observation'>, open: boolean, cwd: string | null): HTMLElement {
   const { tool, action, status, input, output, exitCode, durationMs, linesAdded, linesRemoved, estimatedTokens } = call;
   const paths = call.paths.map((path) => within(cwd, path)).join(', ');
-  const subject = ((action === 'read' || action === 'edit') && paths) || (input ?? paths);
+  const subject = ((action === 'read' || action === 'edit') && paths) || gist(call) || paths;
   const summary = h(
     'summary',
     null,
@@ -131,6 +132,13 @@ function callRow(call: RecordOf<'observation'>, open: boolean, cwd: string | nul
     input && h('pre', null, input),
     h(output ? 'pre' : 'small', null, result),
   );
+}
+
+/** Arguments read better in one line as their values than as JSON. */
+function gist({ input, todos, action }: RecordOf<'observation'>): string {
+  const texts = todos?.flatMap(({ text }) => text ?? []) ?? [];
+  const values = action === 'command' ? [] : Object.values(parseObject(input ?? '') ?? {});
+  return [...texts, ...values.filter((value) => typeof value === 'string')].join(' · ') || (input ?? '');
 }
 
 function subagentRow(subagent: SessionPage['subagents'][number], context: Context): Child {

@@ -71,7 +71,7 @@ function summary({ totals, rows, unit, unpricedModels }: Usage): Child {
   const promptTokens = (tokensOf(totals) ?? 0) - (totals.output ?? 0);
   const average = totals.costUsd === null || active === 0 ? null : totals.costUsd / active;
   return tiles(
-    ['Cost', cost({ ...totals, unpricedModels }), 'estimated from API prices'],
+    ['Cost', cost({ ...totals, unpricedModels }), 'at API prices'],
     [`Per active ${unit}`, dollars(average), `over ${counted(active, unit)}`],
     ['Tokens', compact(tokensOf(totals)), `${compact(totals.output)} of them output`],
     ['Read from cache', percent(totals.cacheRead ?? 0, promptTokens), 'of prompt tokens'],
@@ -136,5 +136,10 @@ function barsOf({ periods, unit }: Usage, rows: Row[], measure: Measure): Bars {
     };
   });
   if (measure === 'tokens') return { labels, series, format: compact, formatAxis: compact };
-  return { labels, series, format: dollars, formatAxis: (usd) => `$${compact(usd)}` };
+  return {
+    labels,
+    series,
+    format: dollars,
+    formatAxis: (usd) => (Number.isInteger(usd) || usd < 0.1 ? `$${compact(usd)}` : dollars(usd)),
+  };
 }
