@@ -18,10 +18,14 @@ export async function start(): Promise<void> {
   const home = findHome();
   const running = findDaemon(home);
   if (running && !isOutdated(running)) return console.log(`The daemon is already running (pid ${running.pid}).`);
-  // A bad config or store must not cost the old daemon, which still has a good one.
-  if (running) new Workspace({ home }).store.close();
-  if (running && (await stopDaemon(home)))
+  if (running) {
+    // A bad config or store must not cost the old daemon, which still has a good one.
+    new Workspace({ home }).store.close();
+    // The old daemon may have started this process, and systemd ends both together. So the manager is asked first.
+    if (hasService(home)) tryCommand(serviceDefinition(home).start);
+    await stopDaemon(home);
     console.log(`Stopped the daemon of an earlier install (pid ${running.pid}).`);
+  }
   console.log(`The daemon is running (pid ${await startDaemon(home)}). \`sessiontail status\` shows what it has read.`);
 }
 

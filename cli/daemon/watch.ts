@@ -7,6 +7,7 @@ import { apiService } from '../api/service.ts';
 import { explain } from '../explain.ts';
 import { heartbeatService } from '../fleet/heartbeat.ts';
 import { hooksService } from '../hooks/service.ts';
+import { upgradeService } from '../install/upgrade.ts';
 import { prepareHome, Workspace } from '../workspace.ts';
 import { Daemon } from './daemon.ts';
 import { appendToLog } from './log.ts';
@@ -33,7 +34,7 @@ export async function watch(flags: { quiet?: boolean }): Promise<void> {
     const daemon = new Daemon(workspace);
     if (!flags.quiet) daemon.tailer.once('caughtUp', () => void greet(daemon));
     appendToLog(home, `Started version ${VERSION}, pid ${process.pid}.`);
-    await daemon.start([hooksService, apiService, heartbeatService]);
+    await daemon.start([hooksService, apiService, heartbeatService, ...(flags.quiet ? [upgradeService] : [])]);
     await signalled;
     await daemon.stop();
     workspace.store.close();

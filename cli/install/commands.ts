@@ -24,6 +24,12 @@ export function installCommands(program: Command): void {
     .option('--purge', "also delete sessiontail's home: records, unsent uploads and config")
     .action(async (named, flags) => (await import('./uninstall.ts')).uninstall(named, flags));
 
+  program
+    .command('doctor')
+    .description('check everything, and name each fault with its fix')
+    .option('--json', 'print JSON')
+    .action(async (flags) => (await import('./doctor/doctor.ts')).doctor(flags));
+
   const service = program.command('service').description('run the daemon at login');
   service
     .command('install')

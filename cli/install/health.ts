@@ -30,7 +30,7 @@ export interface Wiring {
   problem?: { text: string; fix: string };
 }
 
-const REINSTALL = 'Run `sessiontail install`.';
+export const REINSTALL = 'Run `sessiontail install`.';
 
 /** Has a key for each client on this machine. A client with several profiles gets the worst of their states. */
 export function hookHealth(home: string, config: Pick<Config, 'sources'>): Partial<Record<ClientName, HookHealth>> {

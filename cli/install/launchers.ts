@@ -14,7 +14,8 @@ export const PROGRAMS = Object.keys(SCRIPTS) as Program[];
 
 /** Every chunk of the bundle lies directly in dist/. */
 const DIST = dirname(fileURLToPath(import.meta.url));
-export const PLUGIN_FOLDER = join(DIST, '../hooks/plugins/sessiontail');
+export const PACKAGE_FOLDER = dirname(DIST);
+export const PLUGIN_FOLDER = join(PACKAGE_FOLDER, 'hooks/plugins/sessiontail');
 
 /** Cursor blocks an action when a hook prints nothing. */
 const CURSOR_CARRY_ON = '{"continue":true,"permission":"allow"}';

@@ -6,11 +6,10 @@ import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import { findHome, userHome } from '../../hooks/contract/paths.ts';
 import { isExecutable, programsOnPath } from './clients.ts';
-import { scriptPath, shellWord } from './launchers.ts';
+import { PACKAGE_FOLDER, shellWord } from './launchers.ts';
 import { readReceipt } from './receipt.ts';
 
 const require = createRequire(import.meta.url);
-const PACKAGE_FOLDER = join(scriptPath('sessiontail'), '../..');
 
 export const NATIVE_PROBLEM = `The SQLite module does not load in Node ${process.versions.node}, or in any other Node found here.`;
 export const NATIVE_FIX = `Run \`npm rebuild better-sqlite3\` in ${shellWord(PACKAGE_FOLDER)}, then \`sessiontail install\`.`;
