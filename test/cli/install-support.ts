@@ -27,7 +27,12 @@ export class Laptop extends Sandbox {
     this.user = mkdtempSync(join(process.env.HOME, "o'N é$%&"));
     this.home = this.path('.sessiontail');
     const { user } = this;
-    Object.assign(this.env, { HOME: user, USERPROFILE: user, PATH: this.path('fakes') });
+    Object.assign(this.env, {
+      HOME: user,
+      USERPROFILE: user,
+      PATH: this.path('fakes'),
+      SESSIONTAIL_MANAGED_DIR: this.path('managed'),
+    });
     for (const client of clients) mkdirSync(dirname(this.path(HOOK_FILES[client])));
     const { home } = this;
     // Daemons that commands start in the background. Only the holder of this home's lock is signalled.
