@@ -165,7 +165,9 @@ test("--purge refuses a folder that is not sessiontail's", async () => {
 test("managed hooks follow the config, name no user's path, and count as installed", async () => {
   const laptop = new Laptop(['codex']);
   laptop.configure({ hooks: { testGate: true } });
-  expect(await laptop.ok(['install', '--print-managed'])).not.toMatch(/st-|HOME|~/);
+  expect(await laptop.ok(['install', '--print-managed'], { env: { SESSIONTAIL_MANAGED_DIR: '' } })).not.toMatch(
+    /st-|HOME|~/,
+  );
   const toml = await laptop.ok(['install', '--print-managed', 'codex']);
   const [{ command }] = parseToml(toml).hooks.Stop[0].hooks;
   await laptop.install('cursor');
