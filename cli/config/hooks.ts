@@ -2,9 +2,11 @@
 import * as z from 'zod';
 import {
   DEFAULT_HOOK_SETTINGS as DEFAULTS,
+  MAX_VALIDATOR_SECONDS,
   MIN_PRIMER_TOKENS,
   type HookSettings,
 } from '../../hooks/contract/settings.ts';
+import { path } from './fields.ts';
 import { planToolsSchema } from '../plans/config.ts';
 
 export const hooksSchema = z
@@ -21,5 +23,10 @@ export const hooksSchema = z
     fileNotes: z.boolean().default(DEFAULTS.fileNotes),
     plans: z.boolean().default(DEFAULTS.plans),
     planTools: planToolsSchema.default(DEFAULTS.planTools),
+    loops: z.boolean().default(DEFAULTS.loops),
+    loopAgents: path.default(DEFAULTS.loopAgents),
+    loopValidatorSeconds: z.int().min(1).max(MAX_VALIDATOR_SECONDS).default(DEFAULTS.loopValidatorSeconds),
+    loopAutoAllow: z.boolean().default(DEFAULTS.loopAutoAllow),
+    trustedRepositories: z.array(path).default(DEFAULTS.trustedRepositories),
   } satisfies Record<keyof HookSettings, z.ZodType>)
   .prefault({});

@@ -16,10 +16,16 @@ export const DEFAULT_HOOK_SETTINGS = {
   fileNotes: false,
   plans: false,
   planTools: {} as Record<string, { text?: string; id?: string }>,
+  loops: false,
+  loopAgents: '',
+  loopValidatorSeconds: 60,
+  loopAutoAllow: false,
+  trustedRepositories: [] as string[],
 };
 export type HookSettings = typeof DEFAULT_HOOK_SETTINGS;
 
 export const MIN_PRIMER_TOKENS = 200;
+export const MAX_VALIDATOR_SECONDS = 600;
 
 /** Takes the section unchecked. A value of the wrong type counts as absent, so a bad config leaves the guards on. */
 export function hookSettings(section: unknown): HookSettings {

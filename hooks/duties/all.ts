@@ -2,6 +2,8 @@ import type { Duty } from '../duty.ts';
 import { credentialGuard } from './credential-guard.ts';
 import { daemonCheck } from './daemon-check.ts';
 import { fileNotes } from './file-notes.ts';
+import { loopAutoAllow } from './loops/auto-allow.ts';
+import { loops } from './loops/index.ts';
 import { nudges } from './nudges.ts';
 import { planTools } from './plan-tools.ts';
 import { plans } from './plans.ts';
@@ -22,4 +24,6 @@ export const DUTIES: Duty[] = [
   recall,
   fileNotes,
   testGate,
+  loops,
+  loopAutoAllow,
 ];

@@ -1,0 +1,71 @@
+/** Reads `org-patterns.toon`: comments, a header, and a row of comma-separated fields for each learning. */
+import { basename, join } from 'node:path';
+import { clip } from '../../../parsers/caps.ts';
+import { findCheckout } from '../../checkout.ts';
+import { digest } from '../../contract/digest.ts';
+import { userHome } from '../../contract/paths.ts';
+import type { Quote } from '../../contract/prepared.ts';
+import { readText } from '../../files.ts';
+import { squeezed } from './rules.ts';
+import { STATE_FOLDER } from './run-files.ts';
+
+export interface Learning {
+  /** Comes from the summary, which is how `outcomes.log` knows a learning. Ids need not be unique. */
+  key: string;
+  id: string;
+  category: string;
+  summary: string;
+  confidence: string;
+  flags: string;
+  appliesTo: string[];
+  context: string;
+}
+
+const FILE = 'org-patterns.toon';
+const MIN_FIELDS = 9;
+const MAX_ROW_CHARS = 20_000;
+const MAX_SUMMARY_CHARS = 1000;
+
+/** The learnings that hold for the repository at `project`, in the file's order. */
+export function readLearnings(project: string): Learning[] {
+  const { root, repo } = findCheckout(project);
+  const repoName = basename(repo ?? root);
+  const learnings: Learning[] = [];
+  for (const line of (readText(join(userHome(), STATE_FOLDER, 'learnings', FILE)) ?? '').split('\n')) {
+    const row = line.trim();
+    if (row.length > MAX_ROW_CHARS || /^(?:#|patterns\[)/.test(row)) continue;
+    // ClosedLoop's code writes a quote doubled and a backslash as it is. Its format guide prescribes `\"`.
+    const fields = splitRow(row, 'doubled') ?? splitRow(row, 'backslash') ?? [];
+    const [id = '', category = '', summary, confidence = '', , , flags = '', agents = '', context = '', only] = fields;
+    if (fields.length < MIN_FIELDS || !summary || (only && only !== '*' && only !== repoName)) continue;
+    const appliesTo = agents.split('|').map(squeezed);
+    learnings.push({ key: digest(summary), id, category, summary, confidence, flags, appliesTo, context });
+  }
+  return learnings;
+}
+
+/** Undefined if the row's quotes are not escaped in this way. */
+function splitRow(row: string, escapes: 'doubled' | 'backslash'): string[] | undefined {
+  const field =
+    escapes === 'doubled' ? /(?:"((?:[^"]|"")*)"|(?!")([^,]*)),/y : /(?:"((?:[^"\\]|\\.)*)"|(?!")([^,]*)),/y;
+  const fields: string[] = [];
+  for (const ended = `${row},`; field.lastIndex < ended.length;) {
+    const match = field.exec(ended);
+    if (!match) return undefined;
+    const [, quoted = '', bare] = match;
+    const text =
+      escapes === 'doubled'
+        ? quoted.replaceAll('""', '"')
+        : quoted.replace(/\\(["\\nrt])/g, (_, char: string) => ('nrt'.includes(char) ? ' ' : char));
+    fields.push(squeezed(bare ?? text));
+  }
+  return fields;
+}
+
+export async function quoteLearnings(learnings: Learning[]): Promise<Quote[]> {
+  const { redactSecrets } = await import('../../../parsers/redact.ts');
+  return learnings.map(({ id, confidence, summary, flags }) => ({
+    writer: redactSecrets(`${FILE}, ${id}`),
+    text: clip(redactSecrets(`[${confidence}] ${summary} ${flags}`.trim()), MAX_SUMMARY_CHARS),
+  }));
+}

@@ -1,0 +1,76 @@
+/** Whether a loop agent's work is done: its validator decides, or without one, its promise. */
+import { existsSync } from 'node:fs';
+import { resolve } from 'node:path';
+import type { Quote } from '../../contract/prepared.ts';
+import { MAX_VALIDATOR_SECONDS, type HookSettings } from '../../contract/settings.ts';
+import { fence } from '../../fence.ts';
+import { squeezed, type Loop } from './rules.ts';
+import type { Run } from './run.ts';
+import { validate } from './validator.ts';
+
+export interface Check {
+  decidedBy: 'validator' | 'promise';
+  /** Absent when the work is done. */
+  failure?: { reason: 'validator-failed' | 'validator-timed-out' | 'no-promise'; feedback: string };
+  /** Why its validator was not run. */
+  problem?: string;
+}
+
+const FEEDBACK_CHARS = 6500;
+
+export function validatorTimeoutMs({ loopValidatorSeconds }: HookSettings): number {
+  return Math.min(Math.max(loopValidatorSeconds, 1), MAX_VALIDATOR_SECONDS) * 1000;
+}
+
+export async function checkLoop(loop: Loop, message: string, run: Run, settings: HookSettings): Promise<Check> {
+  const byPromise = (problem?: string): Check => ({
+    decidedBy: 'promise',
+    failure:
+      promiseIn(message) === loop.promise
+        ? undefined
+        : {
+            reason: 'no-promise',
+            feedback: feedback('Your final message lacks the promise that ends this loop.', loop),
+          },
+    problem: problem && `a loop's validator was not run, so the promise alone decides. ${problem}`,
+  });
+  if (loop.validatorPaths.length === 0) return byPromise();
+  if (!run.trusted) return byPromise('Add this repository to `hooks.trustedRepositories` to run it.');
+  const script = loop.validatorPaths.find((path) => existsSync(path));
+  if (!script) return byPromise('Its `validation_script` is neither beside loop-agents.json nor in ../hooks.');
+
+  const prd = run.settings['CLOSEDLOOP_PRD_FILE'];
+  const timeoutMs = validatorTimeoutMs(settings);
+  // A full path cannot be taken for an option.
+  const { verdict, output } = await validate([script, prd ? resolve(run.project, prd) : '', run.workdir], {
+    cwd: run.project,
+    env: { ...process.env, ...run.settings },
+    timeoutMs,
+  });
+  if (verdict === 'not-started') return byPromise('Its `validation_script` could not be started: is it executable?');
+  if (verdict === 'passed') return { decidedBy: 'validator' };
+  const fault =
+    verdict === 'failed'
+      ? 'The validator did not pass your work. Fix what it reports.'
+      : `The validator was stopped after ${timeoutMs / 1000} s. See whether your work makes it hang.`;
+  const report = { writer: 'the validator', text: output || '(no output)' };
+  return {
+    decidedBy: 'validator',
+    failure: { reason: `validator-${verdict}`, feedback: feedback(fault, loop, report) },
+  };
+}
+
+function promiseIn(message: string): string | undefined {
+  const start = message.indexOf('<promise>');
+  const end = message.indexOf('</promise>', start);
+  return start === -1 || end === -1 ? undefined : squeezed(message.slice(start + '<promise>'.length, end));
+}
+
+/** A promise comes from a file, so only a single word is spoken as ours. */
+function feedback(fault: string, { promise }: Loop, ...quotes: Quote[]): string {
+  const isWord = /^[\w.-]{1,100}$/.test(promise);
+  const tags = isWord ? `<promise>${promise}</promise>` : 'the promise below, between <promise> and </promise>';
+  const fenced = fence(isWord ? quotes : [{ writer: 'loop-agents.json', text: promise }, ...quotes], FEEDBACK_CHARS);
+  const request = `${fault} Carry on with your task, and only when it is truly done, end with ${tags}.`;
+  return fenced ? `${request}\n${fenced.text}` : request;
+}
