@@ -1,9 +1,9 @@
 /** `fleet` */
-import stringWidth from 'string-width';
-import { clip } from '../../parsers/caps.ts';
 import type { JsonObject } from '../../parsers/json.ts';
-import { counted, grouped } from '../terminal/quantities.ts';
-import { dim, green, oneLine, printJson, red, yellow } from '../terminal/text.ts';
+import { printLines } from '../terminal/layout.ts';
+import { ago, counted, grouped } from '../terminal/quantities.ts';
+import { table, type Column } from '../terminal/table.ts';
+import { green, printJson, red, yellow } from '../terminal/text.ts';
 import { Workspace } from '../workspace.ts';
 import { judge, STATES, type Device, type Heard, type State } from './devices.ts';
 import { selectFrom } from './source.ts';
@@ -47,7 +47,7 @@ export async function fleet({ from, check, silentAfter, since, json }: FleetFlag
   else if (devices.length === 0) console.log('No heartbeats. A device sends them while its daemon runs.');
   else {
     const summary = counts.flatMap(([state, count]) => (count > 0 ? `${grouped(count)} ${state}` : []));
-    console.log(`${tableOf(devices)}\n\n${counted(devices.length, 'device')}: ${summary.join(', ')}.`);
+    printLines([...table(devices, COLUMNS).lines, '', `${counted(devices.length, 'device')}: ${summary.join(', ')}.`]);
   }
   if (check && devices.some(({ state }) => ALERTS.includes(state))) process.exitCode = 1;
 }
@@ -62,25 +62,19 @@ function toHeard(row: JsonObject): Heard {
   };
 }
 
-function tableOf(devices: Device[]): string {
-  const head = ['State', 'User', 'Device', 'Last seen (UTC)', 'Version', 'Queued', 'Notes'];
-  const rows = devices.map((each) =>
-    [
-      ...[each.state, each.user, each.device, each.lastSeenAt.slice(0, 16).replace('T', ' '), each.version ?? '?'],
-      ...[each.queued === null ? '?' : grouped(each.queued), notesOn(each)],
-    ].map((cell) => oneLine(clip(cell, 160))),
-  );
-  const widths = head.map((title, column) =>
-    rows.reduce((widest, row) => Math.max(widest, stringWidth(row[column]!)), title.length),
-  );
-  const line = (cells: string[]): string =>
-    cells
-      .map((cell, column) => cell + ' '.repeat(widths[column]! - stringWidth(cell)))
-      .join('  ')
-      .trimEnd();
-  const paint = (state: State): string => (state === 'healthy' ? green : ALERTS.includes(state) ? red : yellow)(state);
-  return [dim(line(head)), ...rows.map((row, at) => line(row).replace(/^\w+/, paint(devices[at]!.state)))].join('\n');
-}
+const COLUMNS: Column<Device>[] = [
+  {
+    title: 'State',
+    cell: ({ state }) => state,
+    style: (text, { state }) => (state === 'healthy' ? green : ALERTS.includes(state) ? red : yellow)(text),
+  },
+  { title: 'User', cell: ({ user }) => user, minWidth: 16 },
+  { title: 'Device', cell: ({ device }) => device, minWidth: 9 },
+  { title: 'Last seen', cell: ({ lastSeenAt }) => ago(lastSeenAt) },
+  { title: 'Version', cell: ({ version }) => version ?? '?', dropOrder: 1 },
+  { title: 'Queued', cell: ({ queued }) => (queued === null ? '?' : grouped(queued)), right: true, dropOrder: 2 },
+  { title: 'Notes', cell: notesOn, minWidth: 28 },
+];
 
 function notesOn({ hooks, parked, skippedLines, unknownLines, catchingUp, faulty, ephemeral }: Device): string {
   const notes = [
