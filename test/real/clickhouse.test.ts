@@ -36,7 +36,8 @@ async function expectSameAfterFaults(folders) {
   await deliverThroughFaults(box, server, ({ data }) => data?.includes('"kind":"usage"'));
   const ids = (records) => records.map(({ id, rev }) => `${id} ${rev}`).sort();
   const expectSame = async (groupings) => {
-    expect(ids(server.rows('SELECT id, rev FROM sessiontail.records FINAL'))).toEqual(ids(await box.records()));
+    const owed = (await box.records()).filter(({ kind, shared }) => kind !== 'plan' || shared);
+    expect(ids(server.rows('SELECT id, rev FROM sessiontail.records FINAL'))).toEqual(ids(owed));
     for (const flags of groupings) {
       const local = rounded(await box.json(['usage', ...flags]));
       expect(local.totals.costUsd).toBeGreaterThan(0);
