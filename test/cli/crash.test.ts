@@ -1,5 +1,5 @@
-import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { dice } from '../support/dice.ts';
 import { startReceiver } from '../support/receiver.ts';
 import { Sandbox } from '../support/sandbox.ts';
 import { comparable, recordedFiles } from '../watcher/reader.ts';
@@ -7,8 +7,7 @@ import { comparable, recordedFiles } from '../watcher/reader.ts';
 const KILLS = 12;
 
 test('killed again and again while files grow and the receiver fails, the daemon delivers a clean backfill', async () => {
-  const dice = fc.sample(fc.nat(9999), { seed: 7, numRuns: 5000, unbiased: true });
-  const roll = (sides) => dice.push(dice.shift()) && dice.at(-1) % sides;
+  const roll = dice();
   const faults = [{ status: 500 }, { status: 429 }, 'drop', 'store-and-drop'];
   const receiver = await startReceiver(() => faults[roll(12)]);
   const settings = { idleSeconds: 1, endSeconds: 1 };

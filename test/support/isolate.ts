@@ -4,6 +4,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll } from 'vitest';
 
+process.env.SESSIONTAIL_TEST_SCRIPT ??= process.env.npm_lifecycle_event ?? '';
 const KEPT = /^(PATH|PATHEXT|SYSTEMROOT|COMSPEC|TMPDIR|TEMP|TMP|CI|NODE_ENV|VITEST.*|TINYPOOL.*|SESSIONTAIL_TEST_.*)$/i;
 for (const name of Object.keys(process.env)) if (!KEPT.test(name)) delete process.env[name];
 

@@ -1,0 +1,50 @@
+// npm run bench -- [folder] [--mb 500] [--tenfold folder] [--only reading,page,...]
+import { cpus } from 'node:os';
+import { parseArgs } from 'node:util';
+import { describeCorpus, generate } from './corpus.ts';
+import { benchHooks } from './hooks.ts';
+import { benchIdle } from './idle.ts';
+import { CLI, User } from './machine.ts';
+import { benchPage } from './page.ts';
+import { benchReading, benchTenfold } from './reading.ts';
+import { benchDrain, benchLatency } from './sending.ts';
+
+const options = { mb: { type: 'string', default: '500' }, tenfold: { type: 'string' }, only: { type: 'string' } };
+const { values, positionals } = parseArgs({ options, allowPositionals: true });
+const generated = (megabytes) => describeCorpus(generate(new User().path, megabytes));
+const once = (make) => {
+  let made;
+  return () => (made ??= make());
+};
+
+const corpus = once(() => {
+  const chosen = positionals[0] ? describeCorpus(positionals[0]) : generated(Number(values.mb));
+  const kind = positionals[0] ? chosen.client : 'generated';
+  console.log(`Corpus: ${kind}, ${(chosen.bytes / 1e6).toFixed(0)} MB in ${chosen.files} files`);
+  return chosen;
+});
+const reading = once(() => benchReading(corpus()));
+
+const PARTS = {
+  reading,
+  async page() {
+    const { user, ccusageMs } = await reading();
+    const daemon = await user.daemon();
+    await benchPage({ env: user.env, cli: CLI, baselineMs: ccusageMs });
+    await daemon.stop();
+  },
+  latency: () => benchLatency(corpus()),
+  drain: () => benchDrain(corpus()),
+  tenfold: () =>
+    values.tenfold
+      ? benchTenfold(corpus(), describeCorpus(values.tenfold))
+      : benchTenfold(generated(values.mb / 10), positionals[0] ? generated(Number(values.mb)) : corpus()),
+  hooks: benchHooks,
+  idle: benchIdle,
+};
+
+const chosen = values.only?.split(',') ?? Object.keys(PARTS);
+if (!chosen.every((name) => name in PARTS)) throw new Error(`--only takes: ${Object.keys(PARTS).join(', ')}`);
+console.log(`Node ${process.version}, ${cpus().length} × ${cpus()[0].model}`);
+for (const name of chosen) await PARTS[name]();
+process.exit(0);

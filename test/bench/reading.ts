@@ -1,0 +1,75 @@
+// A first backfill and `usage`, beside the floor and ccusage. The runs alternate, so that load falls on all alike.
+import { chmodSync, copyFileSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { CLI, median, print, seconds, times, User } from './machine.ts';
+
+const ROUNDS = 3;
+
+/** The package ships the binary without its executable bit. */
+function ccusageBinary(user) {
+  const name = process.platform === 'win32' ? 'ccusage.exe' : 'ccusage';
+  const copy = join(user.path, name);
+  copyFileSync(`test/real/node_modules/@ccusage/ccusage-${process.platform}-${process.arch}/bin/${name}`, copy);
+  chmodSync(copy, 0o755);
+  return copy;
+}
+
+/** Returns a user whose store is full, and ccusage's median time. */
+export async function benchReading(corpus) {
+  const runs = { floor: [], backfill: [], ccusage: [], usage: [] };
+  const ccusage = ccusageBinary(new User());
+  let user;
+  for (let round = 0; round < ROUNDS; round++) {
+    user?.remove();
+    user = new User(corpus);
+    runs.floor.push(await user.run('test/bench/floor.mjs', corpus.folder));
+    runs.backfill.push(await user.run(CLI, 'backfill'));
+    runs.ccusage.push(await user.run(ccusage, corpus.client, 'daily', '--offline', '--json'));
+    runs.usage.push(await user.run(CLI, 'usage', '--json'));
+  }
+  const [floorMs, backfillMs] = [median(runs.floor, 'cpuMs'), median(runs.backfill, 'cpuMs')];
+  const [theirsMs, oursMs] = [median(runs.ccusage, 'wallMs'), median(runs.usage, 'wallMs')];
+  const peakMiB = Math.max(...runs.backfill.map((run) => run.peakMiB));
+  const storeBytes = statSync(join(user.home, 'store.db')).size;
+  console.log(`Reading, median of ${ROUNDS} runs`);
+  print('floor', `${seconds(floorMs)} CPU`);
+  print(
+    'first backfill',
+    `${seconds(backfillMs)} CPU, ${times(backfillMs, floorMs)} the floor; peak ${peakMiB.toFixed(0)} MiB`,
+  );
+  print(
+    'store',
+    `${(storeBytes / 1e6).toFixed(0)} MB, ${((100 * storeBytes) / corpus.bytes).toFixed(1)}% of the transcripts`,
+  );
+  print('ccusage', `${seconds(theirsMs)}, ${times(theirsMs, floorMs)} the floor`);
+  print(
+    'usage, daemon down',
+    `${seconds(oursMs)}, ${times(theirsMs, oursMs)} faster than ccusage; ${compareTotals(runs)}`,
+  );
+  return { user, ccusageMs: theirsMs };
+}
+
+function compareTotals(runs) {
+  const [theirs, ours] = [runs.ccusage, runs.usage].map(([{ stdout }]) => JSON.parse(stdout).totals);
+  const expected = [
+    theirs.inputTokens,
+    theirs.outputTokens,
+    theirs.cacheReadTokens,
+    theirs.cacheCreationTokens ?? 0,
+  ].join(' ');
+  const found = [ours.input, ours.output, ours.cacheRead, ours.cacheWrite].join(' ');
+  return found === expected ? 'same token totals' : `totals DIFFER: ${found} against ${expected}`;
+}
+
+export async function benchTenfold(small, large) {
+  const runs = [];
+  for (const corpus of [small, large, small]) {
+    const user = new User(corpus);
+    runs.push(await user.run(CLI, 'backfill'));
+    user.remove();
+  }
+  const smallMs = (runs[0].wallMs + runs[2].wallMs) / 2;
+  console.log(`${times(large.bytes, small.bytes)} the data`);
+  print('backfill time', `${seconds(smallMs)} to ${seconds(runs[1].wallMs)}, ${times(runs[1].wallMs, smallMs)}`);
+  print('peak memory', `${runs[0].peakMiB.toFixed(0)} to ${runs[1].peakMiB.toFixed(0)} MiB`);
+}

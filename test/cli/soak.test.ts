@@ -1,0 +1,139 @@
+// `npm test` runs a short version of this. `npm run soak` runs it in full.
+import { spawnSync } from 'node:child_process';
+import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, statSync, truncateSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { expect, test } from 'vitest';
+import { dice, FULL } from '../support/dice.ts';
+import { startReceiver } from '../support/receiver.ts';
+import { Sandbox, toLines } from '../support/sandbox.ts';
+import { LAST_YEAR_MS, Session } from '../support/transcript.ts';
+import { comparable } from '../watcher/reader.ts';
+
+const WRITERS = 20;
+const { kills: KILLS, samples: SAMPLES } = FULL ? { kills: 200, samples: 120 } : { kills: 8, samples: 12 };
+const roll = dice();
+
+/** Writes one session in torn pieces. It also moves, truncates and rewrites its file, but always ends with all of it. */
+class Writer {
+  constructor(box, n) {
+    this.box = box;
+    this.session = new Session({ id: `writer-${n}`, startMs: LAST_YEAR_MS });
+    this.path = box.write(this.session.file, '');
+    this.bytes = Buffer.alloc(0);
+    this.written = 0;
+  }
+
+  step() {
+    const { box, session } = this;
+    const mishap = roll(60);
+    if (mishap === 0) {
+      const to = box.path(`.claude/projects/moved-${roll(8)}/${session.id}.jsonl`);
+      mkdirSync(dirname(to), { recursive: true });
+      renameSync(this.path, to);
+      this.path = to;
+    } else if (mishap === 1) truncateSync(this.path, (this.written = roll(this.written + 1)));
+    else if (mishap === 2) renameSync(box.write('rewritten', this.bytes.subarray(0, this.written)), this.path);
+    else {
+      if (this.written === this.bytes.length) {
+        const calls = session.tool(
+          'Bash',
+          { command: `make ${roll(5)}` },
+          `é ${roll(1e6)} `.repeat(roll(100)),
+          roll(5) === 0,
+        );
+        const turn = [session.prompt(`Task ${roll(1e6)} 日本`), ...calls, session.reply('Done.')];
+        this.bytes = Buffer.concat([this.bytes, Buffer.from(toLines(turn))]);
+      }
+      this.writeUpTo(this.written + 1 + roll(2 * (this.bytes.length - this.written)));
+    }
+  }
+
+  writeUpTo(end) {
+    const piece = this.bytes.subarray(this.written, end);
+    this.box.append(this.path, piece);
+    this.written += piece.length;
+  }
+}
+
+/** To the process, a file size limit of zero is a full disk: no write to a file succeeds. */
+const canLimit = spawnSync('prlimit', ['--version']).status === 0;
+const limitFileSize = (pid, limit) =>
+  expect(spawnSync('prlimit', [`--pid=${pid}`, `--fsize=${limit}:`]).status).toBe(0);
+
+function measure(box, pid) {
+  return {
+    rssKiB: Number(/VmRSS:\s*(\d+)/.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))[1]),
+    descriptors: readdirSync(`/proc/${pid}/fd`).length,
+    walBytes: statSync(join(box.home, 'store.db-wal')).size,
+  };
+}
+
+test('through kills, moves, truncations, outages and a full disk, the receiver gets a clean backfill', async () => {
+  let isDown = false;
+  const faults = [{ status: 500 }, { status: 429 }, 'drop', 'store-and-drop'];
+  const receiver = await startReceiver(() => (isDown ? { status: 503 } : faults[roll(40)]));
+  const box = new Sandbox({ destinations: [receiver.destination()] });
+  const writers = Array.from({ length: WRITERS }, (_, n) => new Writer(box, n));
+  let writing = true;
+  const loops = writers.map(async (writer) => {
+    for (; writing; await sleep(50 + roll(400))) writer.step();
+  });
+  const moreRequests = (count) => {
+    const target = receiver.requests.length + count;
+    return expect.poll(() => receiver.requests.length, { interval: 5 }).toBeGreaterThanOrEqual(target);
+  };
+
+  try {
+    for (let kill = 0; kill < KILLS; kill++) {
+      isDown = roll(5) === 0;
+      const daemon = box.spawn(['watch', '--quiet']);
+      // Most die at work, and some while starting.
+      if (roll(6) > 0) await moreRequests(1);
+      await sleep(roll(400));
+      expect((await daemon.stop('SIGKILL')).code).toBeNull();
+    }
+    isDown = false;
+
+    const { child, output } = await box.daemon();
+    if (canLimit) {
+      limitFileSize(child.pid, 0);
+      await expect.poll(() => output.stderr).toContain('the disk is full');
+      limitFileSize(child.pid, 'unlimited');
+      await expect.poll(() => output.stderr).toContain('capture: working again');
+    } else console.warn('Skipped the full disk, since prlimit is missing.');
+
+    const samples = [];
+    while (existsSync('/proc/self/fd') && samples.length < SAMPLES) {
+      await moreRequests(FULL ? 40 : 10);
+      samples.push(measure(box, child.pid));
+    }
+    const peak = (third, name) =>
+      Math.max(...samples.slice((third * SAMPLES) / 3, ((third + 1) * SAMPLES) / 3).map((sample) => sample[name]));
+    if (FULL)
+      for (const name of Object.keys(samples[0] ?? {}))
+        console.log(
+          name,
+          [0, 1, 2].map((third) => peak(third, name)),
+        );
+    if (samples.length > 0) {
+      expect(peak(2, 'rssKiB')).toBeLessThan(peak(1, 'rssKiB') * 1.25);
+      expect(peak(2, 'descriptors')).toBeLessThanOrEqual(peak(0, 'descriptors') + 4);
+      expect(peak(2, 'walBytes')).toBeLessThan(40 << 20);
+    }
+  } finally {
+    writing = false;
+    await Promise.all(loops);
+  }
+
+  const clean = new Sandbox();
+  for (const writer of writers) {
+    writer.writeUpTo(Infinity);
+    clean.write(writer.session.file, writer.bytes);
+  }
+  const expected = await clean.records();
+  const received = () => receiver.records().filter(({ kind }) => kind !== 'signal');
+  await expect.poll(() => comparable(received()), { interval: 500, timeout: 90_000 }).toEqual(comparable(expected));
+  await expect.poll(async () => (await box.json(['status'])).sources).toMatchObject({ files: WRITERS });
+  if (FULL) console.log(`${expected.length} records, ${receiver.requests.length} requests, ${KILLS} kills`);
+}, 3_600_000);
