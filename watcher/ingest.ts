@@ -17,6 +17,9 @@ export interface Committed {
   gonePaths: string[];
 }
 
+/** Enough for every live file's new lines to share one commit. */
+const URGENT_SLICE_MS = 50;
+
 export class Ingest extends EventEmitter<{ committed: [Committed] }> {
   readonly store: Store;
   rules: Rules;
@@ -26,6 +29,7 @@ export class Ingest extends EventEmitter<{ committed: [Committed] }> {
   /** One reader for each file that is partly read. */
   private readonly readings = new Map<string, Reading>();
   private readonly gone = new Set<string>();
+  private wasUrgent = false;
 
   constructor(store: Store, rules: Rules) {
     super();
@@ -36,6 +40,11 @@ export class Ingest extends EventEmitter<{ committed: [Committed] }> {
 
   get idle(): boolean {
     return this.urgent.size + this.backlog.size + this.gone.size === 0;
+  }
+
+  /** False once all that is left to read has only just changed. */
+  get hasBacklog(): boolean {
+    return this.backlog.size > 0;
   }
 
   isQueued(path: string): boolean {
@@ -56,11 +65,12 @@ export class Ingest extends EventEmitter<{ committed: [Committed] }> {
   slice(budgetMs: number): void {
     this.rules.exclusions.refresh();
     const batch = new Batch(this.rules);
-    const deadlineMs = performance.now() + budgetMs;
     const finished: string[] = [];
     batch.gonePaths.push(...this.gone);
-    // A live change commits alone, without waiting for the backlog's share of the slice.
-    const queue = this.urgent.size > 0 ? this.urgent : this.backlog;
+    // Live changes commit alone, without waiting for the backlog, but busy writers cannot starve it.
+    this.wasUrgent = this.urgent.size > 0 && !(this.wasUrgent && this.hasBacklog);
+    const queue = this.wasUrgent ? this.urgent : this.backlog;
+    const deadlineMs = performance.now() + (this.wasUrgent ? URGENT_SLICE_MS : budgetMs);
     try {
       for (const transcript of queue.values()) {
         if (this.readUntil(transcript, batch, deadlineMs)) finished.push(transcript.path);

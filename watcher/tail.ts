@@ -46,6 +46,7 @@ export class Tailer extends EventEmitter<{
   private pollAtMs = 0;
   private changedMs = 0;
   private stopped = false;
+  private failing = false;
   private interrupt: (() => void) | undefined;
   private running: Promise<void> | undefined;
 
@@ -80,23 +81,22 @@ export class Tailer extends EventEmitter<{
     await this.wakeups.close();
   }
 
-  /** Resolves once a transcript under one of the sources is stored to its end. Other paths are ignored. */
+  /** Resolves once a transcript under one of the sources is stored to its end. Other paths are ignored, and a fault ends the wait. */
   async readToEnd(path: string): Promise<void> {
     this.look(path);
     this.interrupt?.();
-    while (this.ingest.isQueued(path) && !this.stopped) await sleep(1);
+    while (this.ingest.isQueued(path) && !this.stopped && !this.failing) await sleep(1);
   }
 
   private async run(): Promise<void> {
-    let failing = false;
     while (!this.stopped) {
       try {
         const wrote = this.work();
-        if (failing && wrote) this.emit('recovered');
-        failing &&= !wrote;
+        if (this.failing && wrote) this.emit('recovered');
+        this.failing &&= !wrote;
       } catch (error) {
-        if (!failing) this.emit('fault', error);
-        failing = true;
+        if (!this.failing) this.emit('fault', error);
+        this.failing = true;
         await sleep(RETRY_MS);
       }
       await (this.sweeping || this.sweepAtMs === 0 || this.woken.size > 0 || !this.ingest.idle
@@ -115,7 +115,8 @@ export class Tailer extends EventEmitter<{
       this.woken.delete(path);
       this.look(path);
     }
-    if (!this.sweeping && this.ingest.idle && performance.now() >= this.sweepAtMs) this.sweeping = this.sweepAll();
+    if (!this.sweeping && !this.ingest.hasBacklog && performance.now() >= this.sweepAtMs)
+      this.sweeping = this.sweepAll();
     if (this.sweeping) {
       const sweeping = this.sweeping;
       this.sweeping = undefined;
@@ -126,8 +127,8 @@ export class Tailer extends EventEmitter<{
       this.emit('beforeReading');
       this.ingest.slice(SLICE_MS);
     }
-    if (this.sweeping || this.sweepAtMs === 0 || !this.ingest.idle) return hasWork;
-    // Only with nothing left to read does silence mean that a session is quiet.
+    if (this.sweeping || this.sweepAtMs === 0 || this.ingest.hasBacklog) return hasWork;
+    // Only with no backlog does silence mean that a session is quiet.
     if (isPollDue || !this.caughtUp) this.ingest.review();
     if (!this.caughtUp) {
       this.caughtUp = true;
@@ -237,7 +238,7 @@ export class Tailer extends EventEmitter<{
     }
     this.sweepAtMs = performance.now() + Math.min(SWEEP_MS.max, Math.max(SWEEP_MS.min, costMs * SWEEP_SHARE));
     if (!this.caughtUp) dropLongGone(this.ingest.store, Date.now());
-    if (this.ingest.idle) endDeadSessions(this.ingest, this.sources);
+    if (!this.ingest.hasBacklog) endDeadSessions(this.ingest, this.sources);
   }
 
   private remember({ checkpoints, gonePaths }: Committed): void {

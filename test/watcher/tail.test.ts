@@ -12,6 +12,9 @@ import {
 import { once } from 'node:events';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
+import { claudeCode } from '../../parsers/claude-code/index.ts';
+import { transcriptAt } from '../../watcher/sources.ts';
+import { enqueueSources } from '../../watcher/sweep.ts';
 import { Tailer } from '../../watcher/tail.ts';
 import { toLines } from '../support/sandbox.ts';
 import { LAST_YEAR_MS, Session } from '../support/transcript.ts';
@@ -93,4 +96,16 @@ test('a transcript can be read to its end on demand', async () => {
   const tailer = await tail(reader);
   await tailer.readToEnd(reader.write(session.file, session.turn('Now')));
   expect(reader.texts()).toContain('Now');
+});
+
+test('a writer that never rests cannot starve the backlog', () => {
+  const reader = new Reader();
+  const [busy, old] = [new Session(), new Session()];
+  reader.write(old.file, old.turn('Waiting'));
+  enqueueSources(reader.ingest, reader.sources);
+  for (let slice = 0; slice < 2; slice++) {
+    reader.ingest.enqueue(transcriptAt(reader.append(busy.file, [busy.prompt('Busy')]), claudeCode), true);
+    reader.ingest.slice(0);
+  }
+  expect(reader.texts()).toEqual(['Busy', 'Waiting', 'Done.']);
 });
