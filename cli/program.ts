@@ -4,6 +4,7 @@ import { captureCommands, privacyCommands } from './capture/commands.ts';
 import { destinationCommands } from './destinations/commands.ts';
 import { fleetCommands } from './fleet/commands.ts';
 import { installCommands } from './install/commands.ts';
+import { loomCommands } from './loom/commands.ts';
 import { memoryCommands } from './memory/commands.ts';
 import { pageCommands } from './page/commands.ts';
 import { planCommands } from './plans/commands.ts';
@@ -15,7 +16,7 @@ const GROUPS: Record<string, ((program: Command) => void)[]> = {
   'Remember:': [memoryCommands, planCommands],
   'Send:': [destinationCommands, fleetCommands],
   'Keep private:': [privacyCommands],
-  'Set up:': [installCommands],
+  'Set up:': [installCommands, loomCommands],
 };
 
 export function createProgram(): Command {

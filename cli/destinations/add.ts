@@ -108,5 +108,6 @@ function whatIsSent({ type, since, content, include, exclude }: DestinationSetti
   return [
     `It gets ${what}.`,
     `It covers ${when}${include.length > 0 ? `, only in ${include.join(', ')}` : ''}${exclude.length > 0 ? `, never in ${exclude.join(', ')}` : ''}.`,
+    ...(type === 'loom' ? ["Hooks also ask it for context. `sessiontail install` wires them, and Loom's tools."] : []),
   ];
 }

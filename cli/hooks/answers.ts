@@ -5,6 +5,7 @@ import { transcriptsOf } from '../../watcher/store/checkpoints.ts';
 import { findThread } from '../../watcher/store/context.ts';
 import { threadKey } from '../../watcher/store/threads.ts';
 import type { Daemon } from '../daemon/daemon.ts';
+import { loomAnswers } from '../steering/answers.ts';
 import { fileNotes } from './file-notes.ts';
 import { finishedPlan } from './plan.ts';
 import { recall } from './recall.ts';
@@ -14,6 +15,7 @@ import { untestedEdits } from './untested-edits.ts';
 export function answerTable(daemon: Daemon): AnswerTable {
   const { store, ingest } = daemon.workspace;
   return {
+    ...loomAnswers(daemon.workspace, (asker) => readSession(daemon, asker)),
     recall: {
       question: z.object({ prompt: z.string() }),
       answer: ({ prompt }, asker) => recall(store, ingest.rules, asker, prompt),

@@ -30,7 +30,7 @@ export function fileNotes({ store, ingest }: Workspace, asker: Asker, files: str
 }
 
 /** A new file's folder may not exist yet. */
-function nearestFolder(path: string): string {
+export function nearestFolder(path: string): string {
   const folder = dirname(path);
   return folder === path || existsSync(folder) ? folder : nearestFolder(folder);
 }

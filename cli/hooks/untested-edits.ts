@@ -9,7 +9,7 @@ import { threadKey } from '../../watcher/store/threads.ts';
 import { relativeTo } from './quotes.ts';
 
 const MAX_PATHS = 20;
-const CODE =
+export const CODE =
   /\.(?:[cm]?[jt]sx?|vue|svelte|py|rb|go|rs|java|kts?|scala|swift|mm?|[ch](?:c|pp|xx)?|cs|fs|php|exs?|erl|clj[cs]?|hs|ml|lua|dart|zig|jl|r|pl|sh|ps1|sql|sol)$/i;
 
 const TEST_RUNNER =

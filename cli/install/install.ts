@@ -8,6 +8,7 @@ import { shortPath } from '../config/paths.ts';
 import type { Config } from '../config/schema.ts';
 import { start } from '../daemon/control.ts';
 import { writeAtomically } from '../files.ts';
+import { loomMcpServers } from '../steering/mount.ts';
 import { oneLine, yellow } from '../terminal/text.ts';
 import { prepareHome } from '../workspace.ts';
 import { Changes } from './changes.ts';
@@ -38,7 +39,7 @@ export async function install(named: ClientName[], flags: { dryRun?: boolean; st
   const refused = forEachProfile(profiles, 'already installed', (profile) => {
     const installed = structuredClone(installedAt(receipt, profile) ?? nothingInstalled(profile));
     const changes = new Changes();
-    const servers = mcpServers(home, profile);
+    const servers = [...mcpServers(home, profile), ...loomMcpServers(home, profile, config)];
     editHooks(changes, installed, wantedEntries(home, profile, config));
     editMcpServers(changes, installed, servers, servers);
     editSkills(changes, installed, 'add');

@@ -45,6 +45,7 @@ export function lookUp(flags: Chosen, earlier: LoomSettings | undefined, sources
   const fromOptions = loomVariables({
     LOOM_AGENT: saved['agent'],
     LOOM_CODE_REPO: options['code_repo'] || saved['code_repo'],
+    LOOM_TOOLSET: options['toolset'],
     LOOM_CODE_LOCAL_FIRST: String(options['local_first']) === 'true' && 'on',
   });
   return {

@@ -1,6 +1,7 @@
 import { InvalidArgumentError, Option, type Command } from 'commander';
 import { RECORD_KINDS, type Kind } from '../../parsers/records.ts';
 import { countArgument, timeArgument } from '../arguments.ts';
+import { asksForLoom, loomBriefOptions } from '../loom/commands.ts';
 
 const GROUPINGS = ['day', 'week', 'month', 'model', 'agent', 'project', 'branch', 'session', 'user'];
 
@@ -16,10 +17,14 @@ export function reportCommands(program: Command): void {
       .option('--since <when>', 'a date, or an age such as 7d', timeArgument)
       .option('--limit <count>', 'how many to show', countArgument, limit);
 
-  report('brief', 'show where work stands on this branch')
+  loomBriefOptions(report('brief', 'show where work stands on this branch'))
     .option('--branch <name>', 'another branch than the one checked out')
     .option('--limit <count>', 'how many sessions to describe', countArgument, 3)
-    .action(async (flags) => (await import('./brief.ts')).brief(flags));
+    .action(async (flags) =>
+      asksForLoom(flags)
+        ? (await import('../steering/briefs.ts')).loomBrief(flags)
+        : (await import('./brief.ts')).brief(flags),
+    );
   scoped(report('usage', 'show tokens and cost'))
     .addOption(new Option('--by <what>', 'what each row is').choices(GROUPINGS).default('day'))
     .option('--since <when>', 'a date, a time, or an age such as 7d')

@@ -1,10 +1,11 @@
 /** What a hook may ask the daemon: one line of JSON each way, once per event. */
 import { basename, dirname } from 'node:path';
+import type { LoomTopics } from './loom.ts';
 import type { Quote } from './prepared.ts';
 import type { Client } from './settings.ts';
 
 /** Each topic's question and answer. The daemon's table of answers has one entry for each. */
-export interface Topics {
+export interface Topics extends LoomTopics {
   recall: { question: { prompt: string }; answer: Quote[] };
   /** The code that the session edited after it last ran a test. */
   untestedEdits: { question: Record<string, never>; answer: { paths: string[]; lastEditId: string } };

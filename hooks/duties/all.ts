@@ -4,6 +4,7 @@ import { daemonCheck } from './daemon-check.ts';
 import { fileNotes } from './file-notes.ts';
 import { loopAutoAllow } from './loops/auto-allow.ts';
 import { loops } from './loops/index.ts';
+import { loomDuties } from './loom/index.ts';
 import { nudges } from './nudges.ts';
 import { planTools } from './plan-tools.ts';
 import { plans } from './plans.ts';
@@ -18,6 +19,8 @@ export const DUTIES: Duty[] = [
   credentialGuard,
   plans,
   planTools,
+  // Loom's primer keeps to its share of the budget, and ours takes what is left.
+  ...loomDuties,
   primer,
   daemonCheck,
   nudges,

@@ -5,6 +5,7 @@ import type { Store } from '../../../watcher/store/database.ts';
 import { shortPath } from '../../config/paths.ts';
 import type { Config } from '../../config/schema.ts';
 import { explain } from '../../explain.ts';
+import { checkLoomMount } from '../../steering/doctor.ts';
 import { counted } from '../../terminal/quantities.ts';
 import { CLIENTS, currentProfiles, distinctProfiles, isPresent, type ClientName, type Profile } from '../clients.ts';
 import { REINSTALL, wiringOf, type Wiring } from '../health.ts';
@@ -39,6 +40,7 @@ export async function checkClients(home: string, config?: Config, store?: Store)
       if (wiring.state === 'absent' && wirings.some(({ state }) => state !== 'absent')) hooks.status = 'warning';
       const version = checkVersion(client, trials.version(client) ?? (store && latestClientVersion(store, client)));
       const own = [version, hooks, ...(installed ? await checkMcpServers(home, installed, trials) : [])];
+      if (installed && config) own.push(...checkLoomMount(home, installed, config));
       const isOnly = profiles.filter((other) => other.client === client).length === 1;
       for (const check of own) checks.push(isOnly ? check : { ...check, name: `${check.name} (${shortPath(root)})` });
     }

@@ -1,0 +1,43 @@
+/** Remembers slow look-ups, so that a hook waits for each at most once. */
+import { setTimeout as sleep } from 'node:timers/promises';
+
+const RETRY_MS = 60_000;
+const MAX_ENTRIES = 1000;
+
+interface Entry<Value> {
+  value: Promise<Value | undefined>;
+  expiresMs: number;
+}
+
+export class Cache<Value> {
+  private readonly entries = new Map<string, Entry<Value>>();
+  private readonly lifeMs: number;
+
+  constructor(lifeMs: number) {
+    this.lifeMs = lifeMs;
+  }
+
+  /**
+   * Undefined if `load` failed, or takes more than `waitMs`; it then carries on, for later callers. A failure is
+   * tried again after a minute. An entry that expired lately still answers while it is renewed.
+   */
+  get(key: string, waitMs: number, load: () => Promise<Value>): Promise<Value | undefined> {
+    const known = this.entries.get(key);
+    if (known && Date.now() < known.expiresMs) return known.value;
+    const settle = (value: Value | undefined, lifeMs: number): Value | undefined => {
+      this.entries.set(key, { value: Promise.resolve(value), expiresMs: Date.now() + lifeMs });
+      return value;
+    };
+    const loading = load().then(
+      (value) => settle(value, this.lifeMs),
+      () => settle(undefined, RETRY_MS),
+    );
+    const isRecent = known && Date.now() < known.expiresMs + this.lifeMs;
+    const value = isRecent
+      ? known.value
+      : Promise.race([loading, sleep(Math.max(waitMs, 1), undefined, { ref: false })]);
+    if (this.entries.size >= MAX_ENTRIES) this.entries.clear();
+    this.entries.set(key, { value, expiresMs: Infinity });
+    return value;
+  }
+}
