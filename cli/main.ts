@@ -7,6 +7,10 @@ import { plain } from './terminal/text.ts';
 // A reader such as `head` closing the pipe is no failure.
 process.stdout.on('error', (error: NodeJS.ErrnoException) => process.exit(error.code === 'EPIPE' ? 0 : 1));
 
+// Standard input can be read only once, so a command that reads it must be in the right Node from the start.
+if (process.argv.includes('-') || process.argv[2] === 'mcp')
+  await (await import('./install/runtime.ts')).useWorkingNode();
+
 try {
   await createProgram().parseAsync();
 } catch (error) {
