@@ -1,6 +1,6 @@
 const FIRST_MS = 250;
 const LONGEST_MS = 60_000;
-const LONGEST_RETRY_AFTER_MS = 86_400_000;
+export const LONGEST_RETRY_AFTER_MS = 86_400_000;
 
 /** Doubles with each failure in a row. The jitter keeps a fleet from returning all at once after an outage. */
 export function backoffMs(failures: number, retryAfterMs = 0): number {

@@ -25,8 +25,10 @@ export interface Receipt {
 
 export interface Sending {
   signal: AbortSignal;
-  /** Takes part of the batch off the queue at once, so that a later failure does not resend it. */
+  /** The server has this part of the batch. A later failure does not resend it, and starts a new back-off. */
   accept(items: Outgoing[]): void;
+  /** This part needs no request. It leaves the queue too, but is no sign that an outage is over. */
+  skip(items: Outgoing[]): void;
 }
 
 export interface Destination {

@@ -4,7 +4,7 @@ import { clip } from '../parsers/caps.ts';
 import type { Store } from '../watcher/store/database.ts';
 import { noteFailure, noteSuccess } from '../watcher/store/destinations.ts';
 import { hasQueued, markAccepted, markAttempted, park, withdraw, type Queued } from '../watcher/store/queue.ts';
-import { backoffMs } from './backoff.ts';
+import { backoffMs, LONGEST_RETRY_AFTER_MS } from './backoff.ts';
 import { selectBatch } from './batches.ts';
 import { DeliveryError, type Destination, type Nudge, type Outgoing } from './destination.ts';
 import type { Policy } from './policy.ts';
@@ -37,10 +37,12 @@ export class Lane {
   private readonly listener: LaneListener;
   private readonly abort = new AbortController();
   private batchBytes: number;
+  /** In a row, with nothing accepted in between. */
   private failures = 0;
+  /** From a failure until a whole batch is accepted. */
+  private isFailing = false;
   /** What already waits when a lane starts, or is told to retry, goes without lingering. */
   private hurried = true;
-
   private waiting: { end(): void; isIdle: boolean } | undefined;
   private readonly running: Promise<void>;
 
@@ -108,7 +110,7 @@ export class Lane {
 
   private async deliver(batch: Map<Outgoing, Queued>): Promise<void> {
     const { n, name, destination } = this.route;
-    const accept = (items: Outgoing[]): void => {
+    const dequeue = (items: Outgoing[]): void => {
       markAccepted(
         this.store,
         n,
@@ -116,14 +118,20 @@ export class Lane {
       );
       for (const item of items) batch.delete(item);
     };
+    const accept = (items: Outgoing[]): void => {
+      dequeue(items);
+      if (items.length > 0) this.failures = 0;
+    };
+    const sending = { signal: this.abort.signal, accept, skip: dequeue };
     markAttempted(this.store, n, [...batch.values()]);
     try {
-      const { nudges = [], warning } = await destination.send([...batch.keys()], { signal: this.abort.signal, accept });
+      const { nudges = [], warning } = await destination.send([...batch.keys()], sending);
       this.store.transaction(() => {
-        accept([...batch.keys()]);
+        dequeue([...batch.keys()]);
         noteSuccess(this.store, n, Date.now(), warning ? this.printable(warning) : null);
       });
-      if (this.failures > 0) this.listener.log(`${name}: uploading again`);
+      if (this.isFailing) this.listener.log(`${name}: uploading again`);
+      this.isFailing = false;
       this.failures = 0;
       this.paused = undefined;
       for (const nudge of nudges) this.listener.nudge?.(nudge, name);
@@ -153,16 +161,18 @@ export class Lane {
     const { n, name } = this.route;
     const error = thrown instanceof DeliveryError ? thrown : new DeliveryError('retry', String(thrown));
     const pauses = error.remedy === 'pause';
-    if (this.failures++ === 0 || (pauses && !this.paused)) {
+    if (!this.isFailing || (pauses && !this.paused)) {
       this.listener.log(`${name}: ${pauses ? 'paused' : 'retrying'}. ${this.printable(error.message)}`);
     }
+    this.isFailing = true;
+    this.failures++;
     this.paused = pauses ? { token } : undefined;
     try {
       noteFailure(this.store, n, Date.now(), this.describe(error), pauses);
     } catch {
       // The store itself may be what failed, as on a full disk.
     }
-    const notBeforeMs = performance.now() + Math.min(error.retryAfterMs ?? 0, 86_400_000);
+    const notBeforeMs = performance.now() + Math.min(error.retryAfterMs ?? 0, LONGEST_RETRY_AFTER_MS);
     await this.wait(pauses ? PAUSED_PROBE_MS : backoffMs(this.failures, error.retryAfterMs));
     while (!this.abort.signal.aborted && performance.now() < notBeforeMs)
       await this.wait(notBeforeMs - performance.now());

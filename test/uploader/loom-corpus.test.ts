@@ -9,7 +9,7 @@ import { FIXTURES, Sandbox } from '../support/sandbox.ts';
 const FAULTS = [{ status: 429, headers: { 'Retry-After': '0' } }, { status: 503 }, 'drop', 'run-and-drop'];
 
 /** Sends the folders through faults and a SIGKILL, then all again from a fresh store. Returns the stand-in. */
-async function sendTwice(folders, faultEvery, rounds) {
+async function sendTwice(folders, faultEvery) {
   const loom = await startLoom();
   const fill = async () => {
     const box = new Sandbox({ destinations: [loom.destination()] });
@@ -22,9 +22,7 @@ async function sendTwice(folders, faultEvery, rounds) {
   loom.intercept = ({ op }) => {
     if (op === 'memory.set_from_messages' && !doomed.child.killed)
       return (doomed.child.kill('SIGKILL'), 'run-and-drop');
-    return (
-      loom.requests.length % faultEvery === 0 && faults < rounds * FAULTS.length && FAULTS[faults++ % FAULTS.length]
-    );
+    return loom.requests.length % faultEvery === 0 && FAULTS[faults++ % FAULTS.length];
   };
   expect((await doomed.done).code).toBeNull();
   await box.ok(['flush', '--final', '--timeout', '200']);
@@ -62,13 +60,13 @@ async function sendTwice(folders, faultEvery, rounds) {
 }
 
 test('the recorded fixtures reach Loom once, through faults, a kill and a rebuilt store', async () => {
-  await sendTwice([join(FIXTURES, 'recorded')], 23, 1);
+  await sendTwice([join(FIXTURES, 'recorded')], 23);
 }, 120_000);
 
 corpusTest(
   "both corpora reach Loom once, and every request fits Loom's own schemas",
   async () => {
-    const loom = await sendTwice([join(corpus, 'recorded'), join(corpus, 'public')], 199, Infinity);
+    const loom = await sendTwice([join(corpus, 'recorded'), join(corpus, 'public')], 199);
     const file = join(corpus, '../reference/loom-ops.schema.json');
     if (!existsSync(file)) return console.warn(`Not checked against ${file}, which is missing.`);
     const schemas = JSON.parse(readFileSync(file, 'utf8'));

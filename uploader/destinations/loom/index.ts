@@ -68,7 +68,7 @@ export function loomDestination(client: LoomClient, memos: Memos, around: Surrou
     batchRecords: BATCH_RECORDS,
     waitsToSettle,
 
-    async send(batch, { signal, accept }) {
+    async send(batch, { signal, accept, skip }) {
       const setting = settingFor(await client.tenant());
       const hasMore: Queue['hasMore'] = (session, items, which) => {
         const sent = new Set(items.map(({ record }) => `${record.id} ${record.rev}`));
@@ -80,11 +80,15 @@ export function loomDestination(client: LoomClient, memos: Memos, around: Surrou
         return false;
       };
       for (const topic of PASSING_WARNINGS) warn(topic, undefined);
-      const steps = deliverAll(batch, setting, { accept, hasMore });
+      let isAnswering = false;
+      const steps = deliverAll(batch, setting, { accept: (items) => (isAnswering ? accept : skip)(items), hasMore });
       let step = steps.next();
       while (!step.done) {
         step = await upload(step.value, setting.tenant, signal).then(
-          (result) => steps.next(result),
+          (result) => {
+            isAnswering = true;
+            return steps.next(result);
+          },
           (error: unknown) => steps.throw(error),
         );
       }

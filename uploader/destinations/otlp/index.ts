@@ -57,9 +57,9 @@ export function otlpDestination(options: OtlpOptions): Destination {
       const records = batch.flatMap(unsentSpan);
       return records.length > 0 ? [encode(records, { get: (key) => memos.get(key), set: () => {} })] : [];
     },
-    async send(batch, { signal, accept }) {
+    async send(batch, { signal, skip }) {
       const records = batch.flatMap(unsentSpan);
-      accept(batch.filter((item) => unsentSpan(item).length === 0));
+      skip(batch.filter((item) => unsentSpan(item).length === 0));
       // During an outage even a batch with no span asks, or it would pass for a recovery.
       const answer = records.length > 0 || isFailing ? await post(records, { signal }) : '';
       return { warning: rejectionWarning(answer, memos) };
