@@ -1,10 +1,9 @@
 /** Wires the watcher, the uploader and the services together, and keeps them on the latest good config. */
 import { EventEmitter } from 'node:events';
-import { rmSync, statSync } from 'node:fs';
-import { configPath, pidPath } from '../../hooks/contract/paths.ts';
-import { stampOf } from '../../watcher/sources.ts';
+import { rmSync } from 'node:fs';
+import { pidPath } from '../../hooks/contract/paths.ts';
 import { Tailer } from '../../watcher/tail.ts';
-import { loadConfig } from '../config/load.ts';
+import { configFollower } from '../config/follow.ts';
 import { Uploads } from '../destinations/uploads.ts';
 import { explain } from '../explain.ts';
 import { writeAtomically } from '../files.ts';
@@ -35,7 +34,7 @@ export class Daemon extends EventEmitter<DaemonEvents> {
   private readonly stops: Stop[] = [];
   private readonly problems = new Map<string, string>();
   private readonly startedAt = new Date().toISOString();
-  private configStamp: string | undefined;
+  private readonly followConfig: () => void;
   private storeVersion: number;
 
   constructor(workspace: Workspace) {
@@ -47,8 +46,12 @@ export class Daemon extends EventEmitter<DaemonEvents> {
       log: (message) => this.log(message),
       nudge: (nudge, from) => leaveNudge(workspace, nudge, from),
     });
+    this.followConfig = configFollower(workspace, {
+      problem: (message) => this.setProblem('config', message),
+      adopted: () => this.applyConfig(),
+    });
     this.tailer
-      .on('beforeReading', () => this.reloadConfig())
+      .on('beforeReading', () => this.followConfig())
       .on('tick', () => this.tick())
       .on('caughtUp', () => this.announce())
       .on('fault', (error) => this.setProblem('capture', `Capture is waiting. ${explain(error)}`))
@@ -91,7 +94,7 @@ export class Daemon extends EventEmitter<DaemonEvents> {
   }
 
   private tick(): void {
-    this.reloadConfig();
+    this.followConfig();
     const version = this.workspace.store.foreignVersion();
     if (version !== this.storeVersion) this.emit('foreignWrite');
     this.storeVersion = version;
@@ -99,30 +102,14 @@ export class Daemon extends EventEmitter<DaemonEvents> {
     this.emit('tick');
   }
 
-  private reloadConfig(): void {
-    const { workspace } = this;
-    const stats = statSync(configPath(workspace.home), { throwIfNoEntry: false });
-    const stamp = stats ? stampOf(stats) : '';
-    // An editor empties the file for a moment while saving, and an empty config has no privacy rules.
-    if (stamp === this.configStamp || stats?.size === 0) return;
-    let config = workspace.config;
-    try {
-      config = loadConfig(workspace.home);
-      this.setProblem('config', null);
-    } catch (error) {
-      this.setProblem('config', `Keeping the last good config. ${explain(error)}`);
-    }
-    if (JSON.stringify(config) !== JSON.stringify(workspace.config)) {
-      workspace.adopt(config);
-      this.tailer.setSources(workspace.sources);
-      void this.uploads
-        .stop()
-        .then(() => this.uploads.tend())
-        .catch((error: unknown) => this.log(explain(error)));
-      this.log('Reloaded the config.');
-      this.emit('config');
-    }
-    this.configStamp = stamp;
+  private applyConfig(): void {
+    this.tailer.setSources(this.workspace.sources);
+    void this.uploads
+      .stop()
+      .then(() => this.uploads.tend())
+      .catch((error: unknown) => this.log(explain(error)));
+    this.log('Reloaded the config.');
+    this.emit('config');
   }
 
   private announce(): void {

@@ -1,5 +1,4 @@
 /** `watch`: the daemon in the foreground. */
-import { once } from 'node:events';
 import { rmSync } from 'node:fs';
 import { findHome, lockPath, pidPath } from '../../hooks/contract/paths.ts';
 import { tryLock } from '../../watcher/store/lock.ts';
@@ -10,13 +9,12 @@ import { hooksService } from '../hooks/service.ts';
 import { upgradeService } from '../install/upgrade.ts';
 import { prepareHome, Workspace } from '../workspace.ts';
 import { Daemon } from './daemon.ts';
+import { BUSY_TIMEOUT_MS, stopSignal } from './lifetime.ts';
 import { appendToLog } from './log.ts';
 import { findDaemon } from './presence.ts';
 
 /** Outlasts another process's look at the lock, and a daemon that is just leaving. */
 const LOCK_WAIT_MS = 500;
-/** A wait for the store blocks hooks' questions too, so the daemon gives up early and tries again. */
-const BUSY_TIMEOUT_MS = 5000;
 
 export async function watch(flags: { quiet?: boolean }): Promise<void> {
   const home = findHome();
@@ -24,7 +22,7 @@ export async function watch(flags: { quiet?: boolean }): Promise<void> {
   const lock = tryLock(lockPath(home), LOCK_WAIT_MS);
   if (!lock) throw new Error(`A daemon is already running for ${home} (pid ${findDaemon(home)?.pid ?? 'unknown'}).`);
   rmSync(pidPath(home), { force: true });
-  const signalled = Promise.race(['SIGINT', 'SIGTERM', 'SIGHUP'].map((signal) => once(process, signal)));
+  const signalled = stopSignal();
   // The terminal or pipe that started the daemon may go away first.
   for (const stream of [process.stdout, process.stderr]) stream.removeAllListeners('error').on('error', () => {});
   process.on('uncaughtExceptionMonitor', (error) => appendToLog(home, `Crashed: ${explain(error.stack ?? error)}`));

@@ -1,9 +1,6 @@
 /** Tails the sources whenever no daemon does. It takes no lock and uploads nothing, so a daemon can start at any time. */
-import { statSync } from 'node:fs';
-import { configPath } from '../../hooks/contract/paths.ts';
-import { stampOf } from '../../watcher/sources.ts';
 import { Tailer } from '../../watcher/tail.ts';
-import { loadConfig } from '../config/load.ts';
+import { configFollower } from '../config/follow.ts';
 import { findDaemon } from '../daemon/presence.ts';
 import { explain } from '../explain.ts';
 import type { Workspace } from '../workspace.ts';
@@ -13,15 +10,23 @@ const CHECK_MS = 1000;
 export class Freshness {
   private readonly workspace: Workspace;
   private readonly log: (message: string) => void;
+  /** A new `redact` or `exclude` rule must hold for what this process stores, too. */
+  private readonly followConfig: () => void;
   private tailer: Tailer | undefined;
   private timer: NodeJS.Timeout | undefined;
-  private configStamp: string | undefined;
   private ownChanges = 0;
   private daemonIsCatchingUp = false;
 
   constructor(workspace: Workspace, log: (message: string) => void) {
     this.workspace = workspace;
     this.log = log;
+    this.followConfig = configFollower(workspace, {
+      problem: (message) => (message === null ? undefined : log(message)),
+      adopted: () => {
+        this.tailer?.setSources(workspace.sources);
+        this.ownChanges++;
+      },
+    });
     workspace.ingest.on('committed', () => this.ownChanges++);
   }
 
@@ -62,26 +67,5 @@ export class Freshness {
     } catch (error) {
       this.log(explain(error));
     }
-  }
-
-  /** A new `redact` or `exclude` rule must hold for what this process stores, too. */
-  private followConfig(): void {
-    const { workspace } = this;
-    const stats = statSync(configPath(workspace.home), { throwIfNoEntry: false });
-    const stamp = stats ? stampOf(stats) : '';
-    // An editor empties the file for a moment while saving.
-    if (stamp === this.configStamp || stats?.size === 0) return;
-    let config = workspace.config;
-    try {
-      config = loadConfig(workspace.home);
-    } catch (error) {
-      this.log(`Keeping the last good config. ${explain(error)}`);
-    }
-    if (JSON.stringify(config) !== JSON.stringify(workspace.config)) {
-      workspace.adopt(config);
-      this.tailer?.setSources(workspace.sources);
-      this.ownChanges++;
-    }
-    this.configStamp = stamp;
   }
 }

@@ -1,19 +1,16 @@
 /** `ui`: serves the page until it is interrupted. */
 import { randomBytes } from 'node:crypto';
-import { once } from 'node:events';
 import { eventRoutes } from '../api/events.ts';
 import { listen } from '../api/server.ts';
+import { BUSY_TIMEOUT_MS, stopSignal } from '../daemon/lifetime.ts';
 import { dim, oneLine } from '../terminal/text.ts';
 import { Workspace } from '../workspace.ts';
 import { Freshness } from './freshness.ts';
 import { openBrowser } from './open.ts';
 import { pageRoutes } from './routes.ts';
 
-/** A wait for the store holds up every request, so it gives up early and tries again. */
-const BUSY_TIMEOUT_MS = 5000;
-
 export async function ui({ port = 0, open }: { port?: number; open: boolean }): Promise<void> {
-  const signalled = Promise.race(['SIGINT', 'SIGTERM', 'SIGHUP'].map((signal) => once(process, signal)));
+  const signalled = stopSignal();
   const workspace = new Workspace({ busyTimeoutMs: BUSY_TIMEOUT_MS });
   const log = (message: string): void => console.error(oneLine(workspace.ingest.rules.redact(message)));
   const freshness = new Freshness(workspace, log);
