@@ -1,7 +1,12 @@
 /** Any local user can post without the token, so such a post must never steer an agent. */
 import type { Draft, Sink, Thread } from '../../parsers/drafts.ts';
+import type { AnyRecord } from '../../parsers/records.ts';
 import type { Store } from '../../watcher/store/database.ts';
 import { hasVouchedRecords } from '../../watcher/store/vouched.ts';
+
+export function isAnonymous(record: AnyRecord): boolean {
+  return record.kind === 'note' ? !record.writer : record.kind === 'observation' && record.anonymous === true;
+}
 
 /**
  * Marks tool calls as anonymous, which keeps them out of briefs and injections, and drops plans. A session that holds

@@ -8,12 +8,8 @@ export function isFullPath(path: string): boolean {
   return TILDE.test(path) || isAbsolute(path);
 }
 
-export function expandTilde(path: string): string {
-  return path.replace(TILDE, () => userHome());
-}
-
 export function expandPath(path: string): string {
-  return resolve(expandTilde(path));
+  return resolve(path.replace(TILDE, () => userHome()));
 }
 
 export function shortPath(path: string): string {

@@ -24,13 +24,15 @@ export async function selectFrom<Row>(
   const settings = choose(workspace, name);
   const context = contextFor(workspace, settings, new Map());
   const rows: Row[] = [];
+  let token: string | undefined;
   try {
+    token = context.token();
     const connection = await connect(settings, context);
     await connection.select(sql(`\`${settings.database}\``), parameters, (row) => rows.push(narrow(row)));
     return rows;
   } catch (error) {
     if (!(error instanceof DeliveryError)) throw error;
-    throw new Error(`${settings.name}: ${describeFailure(error, workspace.ingest.rules.redact, settings.token)}`);
+    throw new Error(`${settings.name}: ${describeFailure(error, workspace.ingest.rules.redact, token)}`);
   } finally {
     context.network.close();
   }

@@ -37,9 +37,9 @@ function leave(home: string, sessionId: string, quote: Quote, topic = quote.text
 export function nudgeOnFailures({ home, store, config }: Workspace, draft: Draft): void {
   if (draft.kind !== 'observation' || draft.partial || Date.now() - (draft.writtenMs ?? draft.timeMs) > FRESH_MS)
     return;
-  const { action, input, status } = draft.fields;
+  const { action, input, status, anonymous } = draft.fields;
   const { sessionId, subagentId } = draft.thread;
-  if (!config.hooks.nudges || action !== 'command' || !input || sessionId === null || subagentId) return;
+  if (!config.hooks.nudges || action !== 'command' || !input || anonymous || sessionId === null || subagentId) return;
   const topic = `failing\0${input}`;
   if (status === 'ok') for (const path of Object.values(pathsOf(home, sessionId, topic))) rmSync(path, { force: true });
   const thread = status === 'error' && findThread(store, threadKey(draft.thread));

@@ -2,7 +2,7 @@
 import type { Quote } from '../../hooks/contract/prepared.ts';
 import { clip } from '../../parsers/caps.ts';
 import type { Redact } from '../../parsers/clean.ts';
-import type { RecordOf } from '../../parsers/records.ts';
+import type { AnyRecord, RecordOf } from '../../parsers/records.ts';
 
 const NOTE_CHARS = 600;
 
@@ -28,8 +28,8 @@ export function briefQuote(brief: RecordOf<'brief'>, projectDir: string, redact:
   return { writer: sessionWriter(brief), text: lines.join('\n'), recordId: brief.id };
 }
 
-export function sessionWriter({ agent, sessionId }: RecordOf<'brief'>): string {
-  return `${agent} session ${sessionId}`;
+export function sessionWriter({ agent, sessionId }: Pick<AnyRecord, 'agent' | 'sessionId'>): string {
+  return sessionId === null ? agent : `${agent} session ${sessionId}`;
 }
 
 /** Undefined for an anonymous note: anything on the machine could have written it. */
@@ -45,5 +45,6 @@ export function oneLine(text: string, limit: number): string {
 }
 
 export function relativeTo(folder: string, path: string): string {
-  return path.startsWith(folder) && /[\\/]/.test(path.charAt(folder.length)) ? path.slice(folder.length + 1) : path;
+  const isInside = folder !== '' && path.startsWith(folder) && /[\\/]/.test(path.charAt(folder.length));
+  return isInside ? path.slice(folder.length + 1) : path;
 }

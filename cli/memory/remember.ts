@@ -5,7 +5,7 @@ import { projectOf } from '../../watcher/project.ts';
 import { notesIn } from '../../watcher/store/notes.ts';
 import { UsageError } from '../errors.ts';
 import { identityOf } from '../identity.ts';
-import { counted, grouped } from '../terminal/quantities.ts';
+import { counted, grouped, localDay } from '../terminal/quantities.ts';
 import { bold, cyan, dim, oneLine, plain, printJson } from '../terminal/text.ts';
 import { freshWorkspace, Workspace } from '../workspace.ts';
 import { deleteNotes, saveNote, shortId } from './notes.ts';
@@ -67,7 +67,7 @@ function list({ all, limit, json }: Flags): void {
 }
 
 function describe(note: RecordOf<'note'>, withPlace = false): string {
-  const day = new Date(note.time).toLocaleDateString('sv');
+  const day = localDay(note.time);
   const facts = [day, withPlace && placeOf(note), note.writer ?? 'anonymous, never injected'].filter(Boolean);
   const lines = [
     note.title && bold(oneLine(note.title)),

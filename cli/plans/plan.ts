@@ -3,6 +3,7 @@ import { clip } from '../../parsers/caps.ts';
 import type { RecordOf } from '../../parsers/records.ts';
 import { projectOf } from '../../watcher/project.ts';
 import { plansIn } from '../../watcher/store/plans.ts';
+import { localDay } from '../terminal/quantities.ts';
 import { cyan, dim, green, oneLine, plain, printJson } from '../terminal/text.ts';
 import { freshWorkspace, Workspace } from '../workspace.ts';
 import { planOf, sharePlan } from './share.ts';
@@ -18,7 +19,9 @@ export function list({ all, limit, json }: { all?: boolean; limit: number; json?
   for (const plan of plans) {
     const id = cyan(oneLine(plan.sessionId!).slice(0, ID_CHARS).padEnd(ID_CHARS));
     const where = all ? dim(` (${oneLine(plan.repo ?? plan.project ?? 'no project')})`) : '';
-    console.log(`${id}  ${dayOf(plan)}  ${plan.shared ? green('shared ') : 'private'}  ${titleOf(plan)}${where}`);
+    console.log(
+      `${id}  ${localDay(plan.time)}  ${plan.shared ? green('shared ') : 'private'}  ${titleOf(plan)}${where}`,
+    );
   }
 }
 
@@ -30,7 +33,11 @@ export function show(session: string | undefined, { json }: { json?: boolean }):
   if (json) return printJson(plan);
   // On stderr, so that redirecting the output gives the plan alone.
   console.error(
-    dim(oneLine(`${plan.agent} session ${plan.sessionId} · ${dayOf(plan)} · ${plan.shared ? 'shared' : 'private'}`)),
+    dim(
+      oneLine(
+        `${plan.agent} session ${plan.sessionId} · ${localDay(plan.time)} · ${plan.shared ? 'shared' : 'private'}`,
+      ),
+    ),
   );
   console.log(plain(plan.text).trimEnd());
 }
@@ -45,8 +52,4 @@ export async function share(session: string, { json }: { json?: boolean }): Prom
 function titleOf({ text }: RecordOf<'plan'>): string {
   const lines = text.split('\n', 20).map((line) => oneLine(line.replace(/^#+|\*\*/g, '')));
   return clip(lines.find((line) => !/^(?:plan|context|summary|)$/i.test(line)) ?? 'Plan', TITLE_CHARS);
-}
-
-function dayOf({ time }: RecordOf<'plan'>): string {
-  return new Date(time).toLocaleDateString('sv');
 }

@@ -1,10 +1,10 @@
 /** `brief` */
-import { printLines } from '../terminal/layout.ts';
+import { hanging, printLines, terminalWidth, truncate } from '../terminal/layout.ts';
 import { ago, counted } from '../terminal/quantities.ts';
 import { table } from '../terminal/table.ts';
-import { cyan, printJson } from '../terminal/text.ts';
+import { bold, cyan, oneLine, printJson } from '../terminal/text.ts';
 import { freshWorkspace } from '../workspace.ts';
-import { card, listField } from './card.ts';
+import { card } from './card.ts';
 import { standingAt, type Standing } from './data/standing.ts';
 import { costPhrase, footnote, gistOf, idShortener, joined, standingOf } from './describe.ts';
 
@@ -19,14 +19,10 @@ export function brief(flags: { branch?: string; limit: number; json?: boolean })
     const place = { branch: null, project: session.branch, all: joined(session.project, session.branch) }[scope];
     lines.push('', ...card(session, shorten(session.sessionId), place, index > 0));
   });
-  if (notes.length > 0)
-    lines.push(
-      '',
-      ...listField(
-        'Notes',
-        notes.map((note) => gistOf(note)),
-      ),
-    );
+  if (notes.length > 0) {
+    const heading = bold(truncate(oneLine(`Notes for ${standing.repo ?? standing.project}`), terminalWidth()));
+    lines.push('', heading, ...notes.flatMap((note) => hanging('  ', 2, oneLine(gistOf(note)), 2)));
+  }
   if (otherBranches.length > 0) {
     const others = table(otherBranches, [
       { title: 'Other branches', cell: (row) => row.branch ?? '', minWidth: 16 },

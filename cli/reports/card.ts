@@ -5,7 +5,7 @@ import { hanging, terminalWidth, truncate } from '../terminal/layout.ts';
 import { ago, counted } from '../terminal/quantities.ts';
 import { bold, dim, oneLine, red, yellow } from '../terminal/text.ts';
 import type { SessionSummary } from './data/sessions.ts';
-import { costPhrase, footnote, joined, relativePath } from './describe.ts';
+import { costPhrase, failureText, footnote, joined, relativePath, toolName } from './describe.ts';
 
 const LABEL_WIDTH = 11;
 const LISTED = 5;
@@ -66,7 +66,9 @@ export function card(session: SessionSummary, id: string, place: string | null, 
 function failure({ lastFailure }: BriefFields): string[] {
   if (!lastFailure || lastFailure.resolved) return [];
   const { tool, input, output } = lastFailure;
-  return [...field('Failed', input ?? tool, 1, red), ...field('', output?.replace(/^Exit code \d+\n/, ''), 3)];
+  // A command speaks for itself. An edit's excerpt and JSON arguments need their tool.
+  const call = input === null || /^[-+{*]/.test(input) ? `${toolName(tool)} ${input ?? ''}` : input;
+  return [...field('Failed', call, 1, red), ...field('', failureText(output), 3)];
 }
 
 /** Never wrapped, so that it can be pasted. A client looks for the session in the folder where it ran. */

@@ -3,6 +3,7 @@ import { parseObject } from '../../parsers/json.ts';
 import type { AnyRecord, Outcome, RecordOf } from '../../parsers/records.ts';
 import type { Store } from '../../watcher/store/database.ts';
 import { sessionIds } from '../../watcher/store/sessions.ts';
+import { isAnonymous } from '../api/anonymous.ts';
 import { shortPath } from '../config/paths.ts';
 import type { Spend } from '../pricing/spend.ts';
 import { terminalWidth, wrap } from '../terminal/layout.ts';
@@ -12,7 +13,7 @@ import type { SessionFacts } from './data/sessions.ts';
 
 export function cost({ costUsd, unpricedModels }: Pick<Spend, 'costUsd' | 'unpricedModels'>): string {
   if (costUsd === null) return unpricedModels.length > 0 ? 'unpriced' : 'unknown';
-  return dollars(costUsd) + (unpricedModels.length > 0 ? '+' : '');
+  return unpricedModels.length > 0 ? `${dollars(costUsd < 0.005 ? 0 : costUsd)}+` : dollars(costUsd);
 }
 
 /** The cost, for use in a sentence. */
@@ -65,15 +66,29 @@ export function relativePath(path: string, folders: (string | null)[]): string {
   return folder ? path.slice(folder.length + 1) : shortPath(path);
 }
 
+/** `tracker.get_issue` for `mcp__tracker__get_issue`. */
+export function toolName(tool: string): string {
+  return tool.replace(/^mcp__(.+?)__/, '$1.');
+}
+
+/** What a failed call printed, without the exit code that its client puts first. */
+export function failureText(output: string | null): string {
+  return output?.replace(/^Exit code \d+\n/, '').trim() ?? '';
+}
+
 /** Who or what speaks in a record. */
 export function labelOf(record: AnyRecord): string {
   if (record.kind === 'message')
     return { user: 'you', assistant: 'agent', task: 'task', summary: 'summary' }[record.role];
-  if (record.kind === 'observation') return record.tool.replace(/^mcp__(.+?)__/, '$1.');
+  if (record.kind === 'observation') return toolName(record.tool);
   return record.kind === 'signal' ? record.signal : record.kind;
 }
 
 export function gistOf(record: AnyRecord, folders: (string | null)[] = []): string {
+  return (isAnonymous(record) ? '(anonymous) ' : '') + contentOf(record, folders);
+}
+
+function contentOf(record: AnyRecord, folders: (string | null)[]): string {
   switch (record.kind) {
     case 'observation':
       return callGist(record, folders);

@@ -2,14 +2,16 @@
 import { isFailure, type AnyRecord, type Kind } from '../../parsers/records.ts';
 import type { Store } from '../../watcher/store/database.ts';
 import type { Scope } from '../../watcher/store/scope.ts';
-import { latestEvents, recordsById } from '../../watcher/store/sessions.ts';
+import { latestEvents, recordsById, sessionsByAgent } from '../../watcher/store/sessions.ts';
+import { isAnonymous } from '../api/anonymous.ts';
+import { UsageError } from '../errors.ts';
 import { printLines, terminalWidth, truncate, wrap } from '../terminal/layout.ts';
 import { ago, localTime } from '../terminal/quantities.ts';
 import { table } from '../terminal/table.ts';
 import { bold, cyan, dim, oneLine, printJson, red, yellow } from '../terminal/text.ts';
 import { freshWorkspace } from '../workspace.ts';
 import { projectsNamed } from './data/projects.ts';
-import { search as findHits, type Hit } from './data/search.ts';
+import { search as findHits, SEARCHED_KINDS, type Hit } from './data/search.ts';
 import { cost, footnote, gistOf, idShortener, joined, labelOf, standingOf } from './describe.ts';
 
 interface ListFlags {
@@ -31,8 +33,7 @@ export async function sessions(flags: ListFlags): Promise<void> {
   const workspace = freshWorkspace();
   const found = listSessions(workspace, queryOf(flags));
   if (flags.json) return printJson(found);
-  if (found.length === 0)
-    return printLines(footnote('No sessions found. `sessiontail demo` shows what you would see.'));
+  if (found.length === 0) return printLines(footnote(noSessions(workspace.store)));
   const shorten = idShortener(workspace.store);
   const { lines } = table(found, [
     { title: 'Id', cell: (row) => shorten(row.sessionId), minWidth: 13, style: cyan },
@@ -47,7 +48,16 @@ export async function sessions(flags: ListFlags): Promise<void> {
   printLines([...lines, '', ...footnote('`sessiontail show <id>` opens one.')]);
 }
 
+function noSessions(store: Store): string {
+  const agents = sessionsByAgent(store).map(({ agent }) => agent);
+  return agents.length > 0
+    ? `No sessions match. There are sessions of ${agents.join(', ')}.`
+    : 'No sessions found. `sessiontail demo` shows what you would see.';
+}
+
 export function search(words: string[], flags: ListFlags): void {
+  if (flags.kind?.some((kind) => !SEARCHED_KINDS.includes(kind)))
+    throw new UsageError(`Only these kinds are searched: ${SEARCHED_KINDS.join(', ')}.`);
   const { store } = freshWorkspace();
   const hits = findHits(store, words.join(' '), { ...queryOf(flags), kinds: flags.kind });
   if (flags.json) return printJson(hits);
@@ -57,7 +67,8 @@ export function search(words: string[], flags: ListFlags): void {
   printLines(
     hits.flatMap((hit, index) => {
       const id = hit.kind === 'note' ? 'note' : oneLine(shorten(hit.sessionId));
-      const about = joined(hit.kind !== 'note' && labelOf(hit), ago(hit.time), hit.project, hit.agent, hit.branch);
+      const writer = isAnonymous(hit) ? 'anonymous' : hit.kind === 'note' ? hit.writer : hit.agent;
+      const about = joined(hit.kind !== 'note' && labelOf(hit), ago(hit.time), hit.project, writer, hit.branch);
       const heading = truncate(`${id}  ${oneLine(about)}`, width);
       const styled = cyan(heading.slice(0, id.length)) + dim(heading.slice(id.length));
       return [...(index > 0 ? [''] : []), styled, ...highlighted(hit, width - 2).map((line) => `  ${line}`)];

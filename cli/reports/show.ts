@@ -8,7 +8,7 @@ import { bold, cyan, dim, oneLine, plain, printJson, red } from '../terminal/tex
 import { freshWorkspace, type Workspace } from '../workspace.ts';
 import { card, field, listField } from './card.ts';
 import { sessionTimeline, type Subagent, type Timeline, type TimelineTurn } from './data/timeline.ts';
-import { costPhrase, footnote, gistOf, joined, labelOf } from './describe.ts';
+import { costPhrase, failureText, footnote, gistOf, joined, labelOf, toolName } from './describe.ts';
 
 interface ShowFlags {
   limit?: number;
@@ -20,30 +20,30 @@ interface ShowFlags {
 
 const TURNS_SHOWN = 20;
 const LABEL_WIDTH = 16;
+const SUBAGENT_ID_CHARS = 13;
 
 export function show(id: string, flags: ShowFlags): void {
   const workspace = freshWorkspace();
   const { n, sessionId } = workspace.session(id);
+  const subagentId = flags.subagent && findSubagent(workspace, n, flags.subagent);
   const timeline = sessionTimeline(workspace, n, {
     limit: flags.limit ?? (flags.json ? undefined : TURNS_SHOWN),
     offset: flags.turn && flags.turn - 1,
-    subagentId: flags.subagent && findSubagent(workspace, n, flags.subagent),
+    subagentId,
   });
   if (!timeline)
     throw new Error(`Session ${sessionId} has no timeline. \`sessiontail events --session\` lists its records.`);
   if (flags.json) return printJson(timeline);
   const { session, subagents, turns, turnCount, offset } = timeline;
   const mcpCalls = Object.entries(session.brief?.mcpCalls ?? {});
-  const range =
-    turns.length > 0
-      ? `Turns ${offset + 1} to ${offset + turns.length} of ${turnCount}`
-      : `It has ${counted(turnCount, 'turn')}`;
+  const shown = turns.length === 1 ? `Turn ${offset + 1}` : `Turns ${offset + 1} to ${offset + turns.length}`;
+  const range = turns.length > 0 ? `${shown} of ${turnCount}` : `It has ${counted(turnCount, 'turn')}`;
   printLines([
     ...card(session, sessionId, joined(session.project, session.branch)),
     ...field('Model', session.model),
-    ...field('MCP', mcpCalls.map(([tool, count]) => `${tool.replace(/^mcp__(.+?)__/, '$1.')} ×${count}`).join(', ')),
+    ...field('MCP', mcpCalls.map(([tool, count]) => `${toolName(tool)} ×${count}`).join(', ')),
     ...listField('Agents', subagents.map(subagentGist)),
-    ...turns.flatMap((turn) => ['', ...turnLines(turn, timeline, flags.full ?? false)]),
+    ...turns.flatMap((turn) => ['', ...turnLines(turn, timeline, subagentId, flags.full ?? false)]),
     ...(turns.length < turnCount ? ['', ...footnote(`${range}. Use --turn and --limit for others.`)] : []),
   ]);
 }
@@ -57,13 +57,13 @@ function findSubagent({ store }: Workspace, session: number, prefix: string): st
 }
 
 function subagentGist(subagent: Subagent): string {
-  return joined(subagent.subagentId.slice(0, 13), costPhrase(subagent), subagent.title, subagent.model);
+  return joined(subagent.subagentId.slice(0, SUBAGENT_ID_CHARS), costPhrase(subagent), subagent.title, subagent.model);
 }
 
-function turnLines(turn: TimelineTurn, { session }: Timeline, full: boolean): string[] {
+function turnLines(turn: TimelineTurn, { session }: Timeline, subagentId: string | undefined, full: boolean): string[] {
   const { number, time, outcome, durationMs, input } = turn;
   const about = joined(
-    `Turn ${number}`,
+    subagentId ? `Turn ${number} of subagent ${subagentId.slice(0, SUBAGENT_ID_CHARS)}` : `Turn ${number}`,
     localTime(time),
     outcome !== 'completed' && outcome,
     durationMs ? duration(durationMs) : null,
@@ -71,7 +71,7 @@ function turnLines(turn: TimelineTurn, { session }: Timeline, full: boolean): st
   );
   const folders = [session.cwd, session.projectDir];
   return [
-    cyan(truncate(about, terminalWidth())),
+    cyan(truncate(oneLine(about), terminalWidth())),
     ...turn.records.flatMap((record) => recordLines(record, folders, full)),
   ];
 }
@@ -91,7 +91,7 @@ function recordLines(record: AnyRecord, folders: (string | null)[], full: boolea
   if (record.kind !== 'observation') return block(dim(label), gist, 1);
   const { status, output } = record;
   const failed = isFailure(status);
-  const result = failed ? `${status}: ${output?.replace(/^Exit code \d+\n/, '') ?? ''}` : full && output;
+  const result = failed ? `${status}: ${failureText(output)}` : full && output;
   return [
     ...block(failed ? red(label) : dim(label), gist, 1),
     ...(result ? block(' '.repeat(indent), result, 2).map(failed ? red : dim) : []),

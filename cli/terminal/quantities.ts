@@ -42,9 +42,13 @@ export function localTime(time: string): string {
   return new Date(date.getTime() - date.getTimezoneOffset() * 60_000).toISOString().slice(0, 16).replace('T', ' ');
 }
 
+export function localDay(time: string): string {
+  return localTime(time).slice(0, 10);
+}
+
 /** `3h ago`, or the date after two weeks. */
 export function ago(time: string): string {
   const ms = Date.now() - Date.parse(time);
-  if (ms > 14 * 86_400_000) return localTime(time).slice(0, 10);
+  if (ms > 14 * 86_400_000) return localDay(time);
   return ms < 60_000 ? 'just now' : `${duration(ms)} ago`;
 }

@@ -3,6 +3,7 @@ import { expect, test } from 'vitest';
 import { HOOK } from '../hooks/harness.ts';
 import { Session } from '../support/transcript.ts';
 import { noteEvent, send, startApi, toolEvent } from './api-client.ts';
+import { connect } from './memory/mcp-client.ts';
 
 const BATCH = '/api/hooks/batch';
 
@@ -95,4 +96,43 @@ test('no hook quotes an anonymous post, though it quotes the same post with the 
   const second = answers();
   for (const quoted of ['running: make VOUCHED', 'VOUCHED.js', 'VOUCHED refunds']) expect(second).toContain(quoted);
   expect(first + second).not.toContain('PLANTED');
+});
+
+test('an anonymous success does not withdraw a nudge', async () => {
+  const { box, post, postAnonymously } = await startApi({ anonymousEvents: true, hooks: { startDaemon: false } });
+  const run = (attempt, exitCode) => toolEvent({ attempt, exitCode, timestamp: Date.now() });
+  await post([run(1, 1), run(2, 1), run(3, 1)], BATCH);
+  await postAnonymously(run(4, 0));
+  const input = JSON.stringify({
+    hook_event_name: 'UserPromptSubmit',
+    session_id: 'run-7',
+    cwd: box.user,
+    prompt: 'Go',
+  });
+  const answer = execFileSync(process.execPath, [HOOK, 'claude-code'], { input, env: box.env, encoding: 'utf8' });
+  expect(answer).toContain('failed three times running: npm test');
+});
+
+test('whoever asks for an anonymous post is told that it is one, and savings leaves it out', async () => {
+  const { box, post, postAnonymously } = await startApi({ anonymousEvents: true });
+  const call = (word) => toolEvent({ projectRoot: box.user, input: { command: `make ${word}` } });
+  await post(call('VOUCHED'));
+  await postAnonymously([call('PLANTED'), noteEvent({ projectRoot: box.user, content: 'make PLANTED' })], BATCH);
+
+  const mcp = await connect(box, box.user);
+  for (const [tool, input, planted] of [
+    ['search', { query: 'make' }, 2],
+    ['timeline', { session: 'run-7' }, 1],
+  ]) {
+    const quotes = (await mcp.call(tool, input)).split('\n[by ');
+    const areAnonymous = (word) =>
+      quotes.filter((quote) => quote.includes(word)).map((quote) => quote.startsWith('an anonymous'));
+    expect([areAnonymous('PLANTED'), areAnonymous('VOUCHED')], tool).toEqual([Array(planted).fill(true), [false]]);
+  }
+  expect((await box.ok(['search', 'PLANTED'])).match(/anonymous/g)).toHaveLength(2);
+  for (const command of [['brief'], ['show', 'run-7'], ['events']]) {
+    const lines = (await box.ok(command)).split('\n').filter((line) => line.includes('PLANTED'));
+    expect(new Set(lines.map((line) => line.includes('(anonymous)'))), command[0]).toEqual(new Set([true]));
+  }
+  expect((await box.json(['savings'])).outputs).toMatchObject([{ input: 'make VOUCHED' }]);
 });

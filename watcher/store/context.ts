@@ -1,12 +1,11 @@
 /** The questions behind what hooks inject and block. Each is bounded by one project or one session. */
 import type { RecordOf } from '../../parsers/records.ts';
 import type { Store } from './database.ts';
-import { RECORD_COLUMNS, toRecord, type RecordRow } from './records.ts';
+import { SELECT_RECORDS, toRecord, type RecordRow } from './records.ts';
 
 /** A project goes by its repository's `owner/name`, and by its folder. */
 const IN_PLACES =
   '(t.repo IN (SELECT value FROM json_each(@places)) OR t.project_dir IN (SELECT value FROM json_each(@places)))';
-const SELECT = `SELECT ${RECORD_COLUMNS} FROM records r JOIN threads t ON t.n = r.thread`;
 
 /** A brief or a note, without its text. */
 export interface Entry {
@@ -31,7 +30,7 @@ export function entriesIn(store: Store, places?: string[]): Entry[] {
 }
 
 export function recordAt<K extends Entry['kind']>(store: Store, kind: K, n: number): RecordOf<K> | undefined {
-  const row = store.sql<RecordRow>(`${SELECT} WHERE r.n = ? AND r.kind = ? AND r.body NOT NULL`).get(n, kind);
+  const row = store.sql<RecordRow>(`${SELECT_RECORDS} WHERE r.n = ? AND r.kind = ? AND r.body NOT NULL`).get(n, kind);
   return row && (toRecord(row) as unknown as RecordOf<K>);
 }
 
@@ -66,7 +65,7 @@ export function latestRuns(store: Store, thread: number, command: string, limit:
 
 /** A session's edits and commands, its subagents' included, newest first. The store is busy until the iteration ends. */
 export function* editsAndCommands(store: Store, session: number): Generator<RecordOf<'observation'>> {
-  const query = `${SELECT} WHERE t.session = ? AND r.kind = 'observation' AND r.body ->> 'action' IN ('edit', 'command')
+  const query = `${SELECT_RECORDS} WHERE t.session = ? AND r.kind = 'observation' AND r.body ->> 'action' IN ('edit', 'command')
       AND r.body ->> 'anonymous' IS NULL
     ORDER BY r.time_ms DESC, r.n DESC`;
   for (const row of store.sql<RecordRow>(query).iterate(session)) yield toRecord(row) as RecordOf<'observation'>;

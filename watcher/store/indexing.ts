@@ -1,5 +1,6 @@
 /** Keeps the full-text index in step with the records. */
 import type { Draft } from '../../parsers/drafts.ts';
+import type { AnyRecord } from '../../parsers/records.ts';
 import type { Store } from './database.ts';
 
 /** Plans are left out, so that recall can never quote one. */
@@ -16,6 +17,11 @@ export function searchableText(draft: Draft): string {
     default:
       return '';
   }
+}
+
+/** The same, of a stored record. */
+export function indexedText(record: AnyRecord): string {
+  return searchableText({ kind: record.kind, fields: record } as unknown as Draft);
 }
 
 export interface IndexChange {

@@ -30,7 +30,7 @@ export const BODY = `CASE WHEN r.kind != 'usage' THEN r.body ELSE (SELECT json_o
 export const RECORD_COLUMNS = `r.n, lower(hex(r.id)) AS id, r.kind, r.rev, lower(hex(r.turn)) AS turn, r.seq, r.time_ms,
   r.time_inferred, r.branch, ${BODY} AS body, t.agent, t.session_id, t.subagent_id, t.project, t.repo`;
 
-const SELECT = `SELECT ${RECORD_COLUMNS} FROM records r JOIN threads t ON t.n = r.thread`;
+export const SELECT_RECORDS = `SELECT ${RECORD_COLUMNS} FROM records r JOIN threads t ON t.n = r.thread`;
 
 export function toRecord(row: RecordRow): AnyRecord {
   const record: Record<string, unknown> = {
@@ -74,19 +74,13 @@ type OfKinds<K extends Kind> = Extract<AnyRecord, { kind: K }>;
 /** In the order they were first read. The store cannot be written until the iteration ends. */
 export function* selectRecords<K extends Kind>(store: Store, filter: RecordFilter<K> = {}): Generator<OfKinds<K>> {
   const { where, values } = whereClause(filter);
-  const rows = store.sql<RecordRow>(`${SELECT} WHERE ${where} ORDER BY r.n`).iterate(...values);
+  const rows = store.sql<RecordRow>(`${SELECT_RECORDS} WHERE ${where} ORDER BY r.n`).iterate(...values);
   for (const row of rows) yield toRecord(row) as OfKinds<K>;
 }
 
-/** Newest first. */
-export function latestRecords<K extends Kind>(store: Store, filter: RecordFilter<K>, limit: number): OfKinds<K>[] {
-  const { where, values } = whereClause(filter);
-  const query = `${SELECT} WHERE ${where} ORDER BY r.time_ms DESC, r.n DESC LIMIT ?`;
-  const rows = store.sql<RecordRow>(query).all(...values, limit);
-  return rows.map(toRecord) as OfKinds<K>[];
-}
-
 export function recordById<K extends Kind>(store: Store, kind: K, id: string): RecordOf<K> | undefined {
-  const row = store.sql<RecordRow>(`${SELECT} WHERE r.id = unhex(?) AND r.kind = ? AND r.body NOT NULL`).get(id, kind);
+  const row = store
+    .sql<RecordRow>(`${SELECT_RECORDS} WHERE r.id = unhex(?) AND r.kind = ? AND r.body NOT NULL`)
+    .get(id, kind);
   return row && (toRecord(row) as unknown as RecordOf<K>);
 }

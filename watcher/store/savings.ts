@@ -8,7 +8,9 @@ export interface Period extends Scope {
   untilMs?: number;
 }
 
-const RECORDS = `threads t CROSS JOIN records r ON r.thread = t.n WHERE ${IN_SCOPE}`;
+/** Anything on the machine can post an anonymous call, so it is no evidence of tokens spent. */
+const RECORDS = `threads t CROSS JOIN records r ON r.thread = t.n WHERE ${IN_SCOPE}
+  AND (r.kind != 'observation' OR r.body ->> 'anonymous' IS NULL)`;
 const IN_PERIOD = 'time_ms >= @sinceMs AND time_ms < @untilMs';
 
 const OUTPUT = "(r.body ->> 'output')";

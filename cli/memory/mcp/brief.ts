@@ -4,7 +4,7 @@ import type { Redact } from '../../../parsers/clean.ts';
 import type { RecordOf } from '../../../parsers/records.ts';
 import { projectOf } from '../../../watcher/project.ts';
 import { notesIn } from '../../../watcher/store/notes.ts';
-import { briefQuote, noteQuote, oneLine } from '../../hooks/quotes.ts';
+import { briefQuote, noteQuote, oneLine, sessionWriter } from '../../hooks/quotes.ts';
 import type { SessionFacts, SessionSummary } from '../../reports/data/sessions.ts';
 import { standingAt } from '../../reports/data/standing.ts';
 import { costOf, defineTool, fenced, minuteOf, READS } from './tool.ts';
@@ -48,5 +48,5 @@ function sessionQuote(session: SessionSummary, redact: Redact): Quote {
 
 function otherBranch({ agent, sessionId, branch, lastActiveAt, title }: SessionFacts, redact: Redact): Quote {
   const text = oneLine(redact(`Branch ${branch}, ${minuteOf(lastActiveAt)}: ${title ?? 'untitled'}`), 200);
-  return { writer: `${agent} session ${sessionId}`, text };
+  return { writer: sessionWriter({ agent, sessionId }), text };
 }

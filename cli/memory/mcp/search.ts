@@ -2,16 +2,26 @@ import * as z from 'zod';
 import type { Quote } from '../../../hooks/contract/prepared.ts';
 import { clip } from '../../../parsers/caps.ts';
 import type { Redact } from '../../../parsers/clean.ts';
-import type { Draft } from '../../../parsers/drafts.ts';
-import { searchableText } from '../../../watcher/store/indexing.ts';
+import { indexedText } from '../../../watcher/store/indexing.ts';
 import { directoriesOf } from '../../../watcher/store/origins.ts';
+import { isAnonymous } from '../../api/anonymous.ts';
+import { sessionWriter } from '../../hooks/quotes.ts';
 import { projectsNamed } from '../../reports/data/projects.ts';
 import { parseQuery, snippetOf } from '../../reports/data/query.ts';
 import { search, type Hit } from '../../reports/data/search.ts';
 import { usageRange } from '../../reports/data/usage.ts';
 import { oneLine } from '../../terminal/text.ts';
 import { shortId } from '../notes.ts';
-import { defineTool, fenced, minuteOf, projectFlag, projectInput, READS, sinceInput } from './tool.ts';
+import {
+  ANONYMOUS_WRITER,
+  defineTool,
+  fenced,
+  minuteOf,
+  projectFlag,
+  projectInput,
+  READS,
+  sinceInput,
+} from './tool.ts';
 
 const NOTE_CHARS = 2000;
 /** Asked for beyond the limit, to stand in for hits that are then left out. */
@@ -61,12 +71,12 @@ function quoteOf(hit: Hit, query: string, redact: Redact, withProject: boolean):
   if (hit.kind === 'note') {
     const heading = [`Note ${shortId(hit)}, ${where}`, hit.paths.length > 0 && `on ${hit.paths.join(', ')}`, hit.title];
     const text = `${clip(redact(heading.filter(Boolean).join(', ')), 400)}\n${clip(redact(hit.text), NOTE_CHARS)}`;
-    return { writer: redact(hit.writer ?? 'an anonymous writer, so anything could have posted this'), text };
+    return { writer: redact(hit.writer ?? ANONYMOUS_WRITER), text };
   }
-  const content = oneLine(redact(searchableText({ kind: hit.kind, fields: hit } as unknown as Draft)));
+  const content = oneLine(redact(indexedText(hit)));
   const what = hit.kind === 'observation' ? `${hit.tool} (${hit.status})` : hit.kind === 'message' ? hit.role : 'title';
   return {
-    writer: hit.sessionId === null ? hit.agent : `${hit.agent} session ${hit.sessionId}`,
+    writer: isAnonymous(hit) ? ANONYMOUS_WRITER : sessionWriter(hit),
     text: `${redact(`${where}, ${what}`)}: ${snippetOf(content, parseQuery(query)).snippet}`,
   };
 }

@@ -3,9 +3,10 @@ import type { Quote } from '../../../hooks/contract/prepared.ts';
 import { cap } from '../../../parsers/caps.ts';
 import type { Redact } from '../../../parsers/clean.ts';
 import { isFailure, type AnyRecord } from '../../../parsers/records.ts';
-import { oneLine, relativeTo } from '../../hooks/quotes.ts';
+import { isAnonymous } from '../../api/anonymous.ts';
+import { oneLine, relativeTo, sessionWriter } from '../../hooks/quotes.ts';
 import { sessionTimeline, type TimelineTurn } from '../../reports/data/timeline.ts';
-import { ANSWER_CHARS, costOf, defineTool, fenced, minuteOf, READS, spendLine } from './tool.ts';
+import { ANONYMOUS_WRITER, ANSWER_CHARS, costOf, defineTool, fenced, minuteOf, READS, spendLine } from './tool.ts';
 
 /** The rest of an answer goes on its heading, the fence, labels and indentation. */
 const TURNS_CHARS = ANSWER_CHARS * 0.7;
@@ -37,22 +38,29 @@ export const timelineTool = defineTool({
       throw new Error("That session's folder is excluded by the user's config.");
     if (turns.length === 0) return `That session has ${turnCount} turns.`;
 
-    const writer = `${session.agent} session ${session.sessionId}`;
     const style = { redact, folder: session.cwd ?? '', turnChars: Math.floor(TURNS_CHARS / turns.length) };
     const facts = [session.repo ?? session.project, session.branch, session.model, session.state, spendLine(session)];
     const about = `${oneLine(redact(session.title ?? 'Untitled'), 150)}\n${oneLine(redact(facts.filter(Boolean).join(' · ')), 300)}`;
     return fenced(`Turns ${offset + 1} to ${offset + turns.length} of ${turnCount}.`, [
-      { writer, text: about },
-      ...turns.map((turn) => turnQuote(turn, session.agent, style)),
+      { writer: sessionWriter(session), text: about },
+      ...turns.flatMap((turn) => turnQuotes(turn, session.agent, style)),
     ]);
   },
 });
 
 /** A long turn loses its middle: the prompt and the last reply say most. */
-function turnQuote(turn: TimelineTurn, agent: string, style: Style): Quote {
+function turnQuotes(turn: TimelineTurn, agent: string, style: Style): Quote[] {
   const heading = [`Turn ${turn.number}`, minuteOf(turn.time), turn.outcome, costOf(turn)].filter(Boolean).join(', ');
-  const lines = turn.records.flatMap((record) => lineOf(record, style) ?? []);
-  return { writer: `${agent} and its user`, text: cap([heading, ...lines].join('\n'), style.turnChars) };
+  const quote = (writer: string, records: AnyRecord[], chars: number): Quote => {
+    const lines = records.flatMap((record) => lineOf(record, style) ?? []);
+    return { writer, text: cap([heading, ...lines].join('\n'), Math.floor(chars)) };
+  };
+  const writer = `${agent} and its user`;
+  const anonymous = turn.records.filter((record) => record.kind === 'observation' && isAnonymous(record));
+  if (anonymous.length === 0) return [quote(writer, turn.records, style.turnChars)];
+  // A quote of their own, because a cut could take a label off its line.
+  const own = turn.records.filter((record) => !isAnonymous(record));
+  return [quote(writer, own, style.turnChars * 0.7), quote(ANONYMOUS_WRITER, anonymous, style.turnChars * 0.2)];
 }
 
 function lineOf(record: AnyRecord, { redact, folder, turnChars }: Style): string | undefined {

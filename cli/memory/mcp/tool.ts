@@ -56,6 +56,8 @@ export function fenced(heading: string, quotes: Quote[]): string {
   return `${heading}\n${fitted.text}${left > 0 ? note(left) : ''}`;
 }
 
+export const ANONYMOUS_WRITER = 'an anonymous writer, so anything could have posted this';
+
 export const minuteOf = (time: string): string => `${time.slice(0, 16)}Z`;
 
 export function costOf({ costUsd, unpricedModels }: Pick<Spend, 'costUsd' | 'unpricedModels'>): string {

@@ -49,7 +49,7 @@ export function tokensOf({ input, output, cacheRead, cacheWrite }: Counts): numb
 /** A cost that leaves out a model with no price is a lower bound. */
 export function cost({ costUsd, unpricedModels }: { costUsd: number | null; unpricedModels: string[] }): string {
   if (unpricedModels.length === 0) return dollars(costUsd);
-  return costUsd === null ? 'no price' : `${dollars(costUsd)}+`;
+  return costUsd === null ? 'no price' : `${DOLLARS.format(costUsd)}+`;
 }
 
 /** Enough of a text's start to fill one line. */

@@ -1,8 +1,7 @@
 /** Ranked search over messages, tool calls, titles and notes. */
-import type { Draft } from '../../../parsers/drafts.ts';
 import type { AnyRecord, Kind } from '../../../parsers/records.ts';
 import type { Store } from '../../../watcher/store/database.ts';
-import { searchableText } from '../../../watcher/store/indexing.ts';
+import { indexedText } from '../../../watcher/store/indexing.ts';
 import type { Scope } from '../../../watcher/store/scope.ts';
 import { candidates } from '../../../watcher/store/search.ts';
 import { recordsAt } from '../../../watcher/store/sessions.ts';
@@ -20,6 +19,7 @@ export type Hit = AnyRecord & Snippet & { score: number };
 
 /** Each group gets candidates of its own, so that tool output cannot crowd out notes and conversation. */
 const KIND_GROUPS: Kind[][] = [['note'], ['message', 'session'], ['observation']];
+export const SEARCHED_KINDS = KIND_GROUPS.flat();
 const MIN_CANDIDATES = 100;
 const HALF_BONUS_MS = 30 * 86_400_000;
 
@@ -38,7 +38,7 @@ export function search(store: Store, text: string, options: SearchOptions = {}):
     for (const { n, score } of candidates(store, { ...options, ...query, kinds })) {
       const record = recordsAt(store, [n]).get(n);
       if (!record) continue;
-      const content = searchableText({ kind: record.kind, fields: record } as unknown as Draft);
+      const content = indexedText(record);
       const folded = fold(content);
       if (!literals.every((literal) => folded.includes(literal))) continue;
       if (found.push({ record, line: content, score: score * weight(record, folded, query, nowMs) }) === enough) break;
