@@ -9,14 +9,13 @@ const MAX_PAYLOAD_BYTES = 32 << 20;
 export function readPayload(): JsonObject | undefined | Promise<JsonObject | undefined> {
   const stats = fstatSync(0);
   if (stats.isCharacterDevice()) return undefined;
-  return stats.isFile() || stopBlocking() ? pollStdin() : streamStdin();
+  return stats.isFile() || stopBlocking() ? pollObject(0, Date.now() + STDIN_DEADLINE_MS) : streamStdin();
 }
 
-export function writeOutput(text: string): void {
+export function writeOutput(text: string, fd = 1, endMs = Date.now() + STDIN_DEADLINE_MS): void {
   const bytes = Buffer.from(text);
-  const endMs = Date.now() + STDIN_DEADLINE_MS;
   for (let written = 0; written < bytes.length && Date.now() < endMs;)
-    written += unlessBusy(() => writeSync(1, bytes, written)) ?? 0;
+    written += unlessBusy(() => writeSync(fd, bytes, written)) ?? 0;
 }
 
 class Payload {
@@ -40,30 +39,41 @@ class Payload {
   }
 }
 
-/**
- * A blocking read cannot be given up, and one on the thread pool keeps the process from exiting. Opening a pipe
- * handle on stdin makes it non-blocking. The handle is internal to Node, so streams remain as the fallback.
- */
-function stopBlocking(): boolean {
-  if (process.platform === 'win32') return false;
+interface Pipe {
+  fd: number;
+  open(fd: number): number;
+  connect(request: object, path: string): number;
+}
+
+/** Pipe handles are internal to Node, so whoever uses one keeps streams as the fallback. */
+export function withPipe<Result>(use: (pipe: Pipe, request: object) => Result): Result | undefined {
+  if (process.platform === 'win32') return undefined;
   try {
-    type Binding = (name: string) => { Pipe: new (type: number) => { open(fd: number): number } };
+    type Binding = (name: string) => { Pipe: new (type: number) => Pipe; PipeConnectWrap: new () => object };
     process.noDeprecation = true;
-    const { Pipe } = (process as unknown as { binding: Binding }).binding('pipe_wrap');
-    return new Pipe(0).open(0) === 0;
+    const { Pipe, PipeConnectWrap } = (process as unknown as { binding: Binding }).binding('pipe_wrap');
+    return use(new Pipe(0), Object.assign(new PipeConnectWrap(), { oncomplete() {} }));
   } catch {
-    return false;
+    return undefined;
   }
 }
 
-function pollStdin(): JsonObject | undefined {
+/**
+ * A blocking read cannot be given up, and one on the thread pool keeps the process from exiting. Opening a pipe
+ * handle on stdin makes it non-blocking.
+ */
+function stopBlocking(): boolean {
+  return withPipe((pipe) => pipe.open(0)) === 0;
+}
+
+/** Reads one JSON object from a descriptor that does not block. */
+export function pollObject(fd: number, endMs: number): JsonObject | undefined {
   const payload = new Payload();
-  const endMs = Date.now() + STDIN_DEADLINE_MS;
+  const buffer = Buffer.allocUnsafe(1 << 18);
   do {
-    const buffer = Buffer.allocUnsafe(1 << 18);
-    const count = unlessBusy(() => readSync(0, buffer));
+    const count = unlessBusy(() => readSync(fd, buffer));
     if (count === 0) break;
-    const parsed = count && payload.add(buffer.subarray(0, count));
+    const parsed = count && payload.add(Buffer.from(buffer.subarray(0, count)));
     if (parsed) return parsed;
   } while (Date.now() < endMs);
   return undefined;

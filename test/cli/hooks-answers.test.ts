@@ -2,12 +2,11 @@ import { mkdtempSync } from 'node:fs';
 import { connect } from 'node:net';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
-import { text } from 'node:stream/consumers';
+import { json, text } from 'node:stream/consumers';
 import { expect, onTestFinished, test } from 'vitest';
 import * as z from 'zod';
 import { serveHooks } from '../../cli/hooks/server.ts';
 import { runsTests } from '../../cli/hooks/untested-edits.ts';
-import { askDaemon } from '../../hooks/ask.ts';
 import { socketPath } from '../../hooks/contract/paths.ts';
 
 test.each([
@@ -56,7 +55,9 @@ test.runIf(process.platform !== 'win32')(
     expect(await text(stranger)).toBe('{}\n');
     const questions = { slow: '', failing: '', echo: 'hello', misasked: 7, unknown: '' };
     const asker = { client: 'codex', sessionId: 's1', cwd: home };
-    expect(await askDaemon(home, asker, questions, 1000)).toEqual({ echo: 'hello s1' });
+    const socket = connect(socketPath(home));
+    socket.write(`${JSON.stringify({ asker, questions, waitMs: 900 })}\n`);
+    expect(await json(socket)).toEqual({ echo: 'hello s1' });
     expect(errors).toEqual([expect.any(SyntaxError)]);
   },
 );
