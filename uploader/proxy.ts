@@ -31,12 +31,13 @@ export function proxyFor(url: URL, { httpProxy, httpsProxy, noProxy = '' }: Netw
   return new URL(address);
 }
 
-/** An entry is `*`, a domain with its subdomains, an address or a CIDR range, with an optional port. */
+/** An entry is `*`, a domain with its subdomains, an address or a CIDR range, with an optional port. Others match nothing. */
 function bypasses(entry: string, url: URL): boolean {
   const host = url.hostname.replace(/^\[|\]$/g, '');
   const [network = '', bits] = entry.split('/');
   if (bits && isIP(network) && isIP(network) === isIP(host)) {
     const family = isIP(host) === 6 ? 'ipv6' : 'ipv4';
+    if (!/^\d+$/.test(bits) || Number(bits) > (family === 'ipv6' ? 128 : 32)) return false;
     const range = new BlockList();
     range.addSubnet(network, Number(bits), family);
     return range.check(host, family);

@@ -71,6 +71,7 @@ test.each([
   ['example.com:443', 'https://example.com', false],
   ['192.0.2.0/24', 'https://192.0.2.7', false],
   ['::1', 'https://[::1]:8123', false],
+  ['10.0.0.0/33, 10.0.0.0/x', 'https://10.0.0.1', true],
   ['*', 'https://example.com', false],
   ['', 'https://example.com', true],
 ])('with NO_PROXY=%s, %s is proxied: %s', (noProxy, url, proxied) => {
