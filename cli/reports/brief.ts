@@ -6,7 +6,8 @@ import { bold, cyan, oneLine, printJson } from '../terminal/text.ts';
 import { freshWorkspace } from '../workspace.ts';
 import { card } from './card.ts';
 import { standingAt, type Standing } from './data/standing.ts';
-import { costPhrase, footnote, gistOf, idShortener, joined, standingOf } from './describe.ts';
+import { costPhrase, footnote, idShortener, joined, standingOf } from './describe.ts';
+import { gistOf } from './gist.ts';
 
 export function brief(flags: { branch?: string; limit: number; json?: boolean }): void {
   const workspace = freshWorkspace();

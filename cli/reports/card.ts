@@ -5,7 +5,8 @@ import { hanging, terminalWidth, truncate } from '../terminal/layout.ts';
 import { ago, counted } from '../terminal/quantities.ts';
 import { bold, dim, oneLine, red, yellow } from '../terminal/text.ts';
 import type { SessionSummary } from './data/sessions.ts';
-import { costPhrase, failureText, footnote, joined, relativePath, toolName } from './describe.ts';
+import { costPhrase, footnote, joined } from './describe.ts';
+import { failureText, relativePath, toolName } from './gist.ts';
 
 const LABEL_WIDTH = 11;
 const LISTED = 5;

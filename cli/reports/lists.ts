@@ -12,7 +12,8 @@ import { bold, cyan, dim, oneLine, printJson, red, yellow } from '../terminal/te
 import { freshWorkspace } from '../workspace.ts';
 import { projectsNamed } from './data/projects.ts';
 import { search as findHits, SEARCHED_KINDS, type Hit } from './data/search.ts';
-import { cost, footnote, gistOf, idShortener, joined, labelOf, standingOf } from './describe.ts';
+import { cost, footnote, idShortener, joined, standingOf } from './describe.ts';
+import { gistOf, labelOf } from './gist.ts';
 
 interface ListFlags {
   limit: number;

@@ -8,7 +8,8 @@ import { bold, cyan, dim, oneLine, plain, printJson, red } from '../terminal/tex
 import { freshWorkspace, type Workspace } from '../workspace.ts';
 import { card, field, listField } from './card.ts';
 import { sessionTimeline, type Subagent, type Timeline, type TimelineTurn } from './data/timeline.ts';
-import { costPhrase, failureText, footnote, gistOf, joined, labelOf, toolName } from './describe.ts';
+import { costPhrase, footnote, joined } from './describe.ts';
+import { failureText, gistOf, labelOf, toolName } from './gist.ts';
 
 interface ShowFlags {
   limit?: number;
