@@ -8,6 +8,8 @@ import { findTokens } from './secrets/tokens.ts';
 
 const SHORTEST_MATCH = 7;
 const MAX_PASSES = 4;
+/** What an AWS secret key, an Azure key or an Azure client secret must hold. */
+const NAMED_SECRET_SHAPE = /[A-Za-z\d+/]{40}|\dQ~/;
 const DOCUMENTATION = /example|placeholder|your[-_]|[-_]here$|x{8}|0{12}/i;
 
 /** Replaces each recognised secret with `[redacted:kind]`. */
@@ -25,7 +27,9 @@ export function redactFound(text: string, find: (text: string) => Secret[]): str
 
 /** Names a cloud key, provider token or private key in `text`, such as "AWS access key". */
 export function findBlockingSecret(text: string): string | null {
-  const secret = findSecrets(text).find(
+  // The hook pays for each pattern that it compiles, so the finders that go by a name run only if they could block.
+  const found = NAMED_SECRET_SHAPE.test(text) ? findSecrets(text) : findByShape(text);
+  const secret = found.find(
     ({ name, start, end }) => name !== undefined && !DOCUMENTATION.test(text.slice(start, end)),
   );
   return secret?.name ?? null;
@@ -44,11 +48,16 @@ function replaceSecrets(text: string, secrets: Secret[]): string {
 }
 
 export function findSecrets(text: string): Secret[] {
-  const found: Secret[] = [];
-  if (text.length < SHORTEST_MATCH) return found;
-  findPrivateKeys(text, found);
-  findTokens(text, found);
+  if (text.length < SHORTEST_MATCH) return [];
+  const found = findByShape(text);
   findCredentials(text, found);
   findAssignments(text, found);
+  return found;
+}
+
+function findByShape(text: string): Secret[] {
+  const found: Secret[] = [];
+  findPrivateKeys(text, found);
+  findTokens(text, found);
   return found;
 }

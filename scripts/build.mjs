@@ -1,40 +1,52 @@
 // Bundles the two executables and the page into dist/.
 import { build } from 'esbuild';
-import { existsSync, readFileSync, rmSync } from 'node:fs';
+import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
+import { withLazyFunctions } from './lazy-functions.mjs';
 
 process.chdir(fileURLToPath(new URL('..', import.meta.url)));
-const { version } = JSON.parse(readFileSync('package.json', 'utf8'));
-const common = { bundle: true, target: 'node20.19', platform: 'node', define: { VERSION: JSON.stringify(version) } };
+const { version, dependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
+const common = { bundle: true, outdir: 'dist', metafile: true, logLevel: 'warning' };
+const forNode = { ...common, target: 'node20.19', platform: 'node', define: { VERSION: JSON.stringify(version) } };
+const HOOK = 'dist/sessiontail-hook.cjs';
 
-const bundles = [
-  // Splitting keeps each command's code, and its packages, unloaded until it runs.
-  {
-    ...common,
+rmSync('dist', { recursive: true, force: true });
+const results = await Promise.all([
+  // Splitting keeps each command's code unloaded until it runs. The packages that every command needs are
+  // devDependencies and bundled, since loading them file by file took a quarter of a second.
+  build({
+    ...forNode,
     entryPoints: { sessiontail: 'cli/main.ts' },
-    outdir: 'dist',
     format: 'esm',
     splitting: true,
-    packages: 'external',
-  },
-  // One small CommonJS file starts fastest, and the hook runs inside the agent's turn.
-  {
-    ...common,
+    external: Object.keys(dependencies),
+    banner: {
+      js: "import { createRequire as __requireFor } from 'node:module'; const require = __requireFor(import.meta.url);",
+    },
+  }),
+  // One CommonJS file starts fastest, and the hook runs inside the agent's turn.
+  build({
+    ...forNode,
     entryPoints: { 'sessiontail-hook': 'hooks/main.ts' },
-    outdir: 'dist',
     outExtension: { '.js': '.cjs' },
     format: 'cjs',
     minify: true,
-  },
-  {
+  }),
+  build({
+    ...common,
     entryPoints: ['cli/page/browser/main.ts', 'cli/page/browser/style.css', 'cli/page/browser/index.html'],
     outdir: 'dist/page',
     loader: { '.html': 'copy' },
-    bundle: true,
     format: 'esm',
     minify: true,
-  },
-];
+  }),
+]);
+writeFileSync(HOOK, withLazyFunctions(readFileSync(HOOK, 'utf8')));
 
-rmSync('dist', { recursive: true, force: true });
-await Promise.all(bundles.filter((bundle) => existsSync(Object.values(bundle.entryPoints)[0])).map(build));
+const inputs = results.flatMap(({ metafile }) => Object.keys(metafile.inputs));
+const bundled = new Set(inputs.flatMap((path) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(path)?.[0] ?? []));
+const notices = [...bundled].sort().map((folder) => {
+  const licence = readdirSync(folder).find((name) => /^licen[cs]e/i.test(name));
+  return `${folder.split('node_modules/').at(-1)}\n\n${readFileSync(`${folder}/${licence}`, 'utf8')}`;
+});
+writeFileSync('dist/THIRD-PARTY-LICENSES.txt', notices.join('\n\n'));

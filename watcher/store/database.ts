@@ -21,11 +21,11 @@ export class Store {
     if (size === undefined) closeSync(openSync(path, 'a', 0o600));
     if (size) inspect(path, verify || size < CHECKED_AT_EVERY_OPEN_BYTES, busyTimeoutMs);
     this.db = new Database(path, { timeout: busyTimeoutMs });
-    this.db.pragma('page_size = 8192');
+    this.db.pragma('page_size = 16384');
     enterWalMode(this.db);
     this.db.pragma('synchronous = NORMAL');
     // Index pages change in most commits, so copying the log back less often writes them far fewer times.
-    this.db.pragma('wal_autocheckpoint = 3000');
+    this.db.pragma('wal_autocheckpoint = 1500');
     this.db.pragma('journal_size_limit = 33554432');
     this.db.pragma('temp_store = MEMORY');
     this.migrate();
