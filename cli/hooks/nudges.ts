@@ -11,7 +11,7 @@ import type { Nudge } from '../../uploader/destination.ts';
 import { findThread, hasSession, latestRuns } from '../../watcher/store/context.ts';
 import { threadKey } from '../../watcher/store/threads.ts';
 import type { Workspace } from '../workspace.ts';
-import { oneLine } from './quotes.ts';
+import { excerpt } from './quotes.ts';
 
 const NUDGE_CHARS = 1000;
 const MAX_WAITING = 6;
@@ -46,7 +46,7 @@ export function nudgeOnFailures({ home, store, config }: Workspace, draft: Draft
   if (!thread || latestRuns(store, thread.n, input, FAILURES).filter((run) => run === 'error').length < FAILURES)
     return;
   const text =
-    `This command has failed three times running: ${oneLine(input, 300)}\n` +
+    `This command has failed three times running: ${excerpt(input, 300)}\n` +
     'Its error may call for another approach, or for a question to the user.';
   leave(home, sessionId, { writer: 'sessiontail', text }, topic);
 }

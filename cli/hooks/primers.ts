@@ -8,7 +8,7 @@ import type { Rules } from '../../watcher/batch.ts';
 import { projectOf } from '../../watcher/project.ts';
 import { entriesIn, recordAt, type Entry } from '../../watcher/store/context.ts';
 import type { Store } from '../../watcher/store/database.ts';
-import { briefQuote, noteQuote, oneLine } from './quotes.ts';
+import { briefQuote, noteQuote, excerpt } from './quotes.ts';
 
 /** Kept whatever their branch, so that sessions running side by side each find their own after compaction. */
 const LATEST_BRIEFS = 8;
@@ -90,6 +90,6 @@ function preparedBrief(
     sessionId: brief.sessionId,
     branch: branch && redact(branch),
     timeMs: Date.parse(brief.time),
-    title: oneLine(redact(title), TITLE_CHARS),
+    title: excerpt(redact(title), TITLE_CHARS),
   };
 }

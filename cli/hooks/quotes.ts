@@ -10,7 +10,7 @@ const NOTE_CHARS = 600;
 export function briefQuote(brief: RecordOf<'brief'>, projectDir: string, redact: Redact): Quote {
   const { goal, lastPrompt, status, openTodos, lastFailure, filesEdited, commits, summary } = brief;
   const line = (label: string, text: string | null | false, limit: number): string[] =>
-    text ? [`${label}: ${oneLine(redact(text), limit)}`] : [];
+    text ? [`${label}: ${excerpt(redact(text), limit)}`] : [];
   const failure =
     lastFailure &&
     !lastFailure.resolved &&
@@ -40,7 +40,7 @@ export function noteQuote({ id, writer, title, text, paths }: RecordOf<'note'>, 
   return { writer: redact(writer), text: clip(redact(whole), NOTE_CHARS), recordId: id };
 }
 
-export function oneLine(text: string, limit: number): string {
+export function excerpt(text: string, limit: number): string {
   return clip(text.replace(/\s+/g, ' ').trim(), limit);
 }
 

@@ -5,7 +5,7 @@ import type { Asker } from '../../hooks/contract/socket.ts';
 import type { Rules } from '../../watcher/batch.ts';
 import { entriesIn, matchingPrompts, recordAt } from '../../watcher/store/context.ts';
 import type { Store } from '../../watcher/store/database.ts';
-import { noteQuote, oneLine, sessionWriter } from './quotes.ts';
+import { noteQuote, excerpt, sessionWriter } from './quotes.ts';
 
 const MAX_NOTES = 3;
 const MAX_SESSIONS = 2;
@@ -49,10 +49,10 @@ export function recall(store: Store, rules: Rules, asker: Asker, prompt: string)
       const points = allowed.has(n) ? score(words, text, ENOUGH_WORDS.session) : 0;
       const brief = points > 0 && recordAt(store, 'brief', n);
       if (!brief || brief.sessionId === asker.sessionId) return [];
-      const ending = brief.summary ? `\nThat session's last reply: ${oneLine(redact(brief.summary), 400)}` : '';
+      const ending = brief.summary ? `\nThat session's last reply: ${excerpt(redact(brief.summary), 400)}` : '';
       const writer = `${sessionWriter(brief)}, ${brief.time.slice(0, 10)}`;
       return {
-        quote: { writer, text: `Asked: ${oneLine(redact(text), 300)}${ending}`, recordId: brief.id },
+        quote: { writer, text: `Asked: ${excerpt(redact(text), 300)}${ending}`, recordId: brief.id },
         score: points,
       };
     },

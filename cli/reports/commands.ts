@@ -33,7 +33,7 @@ export function reportCommands(program: Command): void {
     .option('--from <destination>', "a whole team's usage, from a ClickHouse destination")
     .action(async (flags) => (await import('./usage.ts')).usage(flags));
   list('sessions', 'list sessions, the latest first', 20).action(async (flags) =>
-    (await import('./lists.ts')).sessions(flags),
+    (await import('./sessions.ts')).sessions(flags),
   );
   report('show', "show one session's brief and timeline")
     .argument('<id>', "the session's id, or the start of it")
@@ -47,11 +47,11 @@ export function reportCommands(program: Command): void {
     // Text such as --force is a search, not a mistake.
     .allowUnknownOption()
     .option('--kind <kind>', 'only these of message, observation, session, note', kindsArgument)
-    .action(async (words, flags) => (await import('./lists.ts')).search(words, flags));
+    .action(async (words, flags) => (await import('./search.ts')).search(words, flags));
   list('events', 'show the latest records, and what hooks injected or blocked', 30)
     .option('--kind <kind>', 'these kinds (default: message, observation, note, signal)', kindsArgument)
     .option('--session <id>', 'only this session')
-    .action(async (flags) => (await import('./lists.ts')).events(flags));
+    .action(async (flags) => (await import('./events.ts')).events(flags));
   report('demo', 'take a tour on made-up sessions').action(async (flags) =>
     (await import('../demo/tour.ts')).demo(flags),
   );

@@ -2,7 +2,7 @@
 import type { Quote } from '../../hooks/contract/prepared.ts';
 import { fence } from '../../hooks/fence.ts';
 import { asArray, asString, isObject, type JsonObject } from '../../parsers/json.ts';
-import { oneLine } from '../hooks/quotes.ts';
+import { excerpt } from '../hooks/quotes.ts';
 
 /** Three gates may refuse one stop, and together they must fit the hook's budget uncut. */
 const REFUSAL_QUOTE_CHARS = 2000;
@@ -24,7 +24,7 @@ export function rowsOf(value: unknown): JsonObject[] {
 
 /** A string or a number, as a short piece of one line. */
 export function wordsOf(value: unknown, limit = 200): string {
-  return typeof value === 'string' || typeof value === 'number' ? oneLine(String(value), limit) : '';
+  return typeof value === 'string' || typeof value === 'number' ? excerpt(String(value), limit) : '';
 }
 
 /** The first few distinct names, and how many of `total` are left. */

@@ -1,11 +1,11 @@
 /** `assistant` lines. A response takes one line per content block. */
-import { asString, type JsonObject } from '../json.ts';
+import { asName, asString, type JsonObject } from '../json.ts';
 import type { Outcome } from '../records.ts';
 import { blocksOf, textOf } from './content.ts';
 import { emit } from './emit.ts';
 import { confirm, lineRecordId, nextStamp, Tier, type Entry } from './ownership.ts';
 import { readResult } from './results.ts';
-import { asName, type Turn } from './state.ts';
+import { type Turn } from './state.ts';
 import { readCall } from './tools.ts';
 import { emitTurn, openTurn, step } from './turns.ts';
 import { readUsage } from './usage.ts';

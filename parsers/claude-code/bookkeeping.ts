@@ -1,9 +1,9 @@
 /** Lines outside the conversation: titles, the exit marker, and the many kinds with nothing to keep. */
 import { hash } from 'node:crypto';
 import type { Sink, Thread } from '../drafts.ts';
-import { asString, type JsonObject } from '../json.ts';
+import { asName, asString, type JsonObject } from '../json.ts';
 import { threadOf } from './ownership.ts';
-import { asName, type State } from './state.ts';
+import { type State } from './state.ts';
 import { sealTurn } from './turns.ts';
 
 export const BOOKKEEPING_TYPES = new Set([

@@ -1,9 +1,8 @@
 /** Model calls that the client makes for itself, chiefly compaction. Only their usage is kept, under the session. */
-import { asObject, type JsonObject } from '../json.ts';
+import { asName, asObject, type JsonObject } from '../json.ts';
 import { SYNTHETIC_MODEL } from './assistant.ts';
 import { textOf } from './content.ts';
 import { unclaimed, type Entry } from './ownership.ts';
-import { asName } from './state.ts';
 import { readUsage } from './usage.ts';
 
 /** These files can repeat the session's own responses, so they claim nothing. */

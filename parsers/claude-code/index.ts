@@ -1,13 +1,13 @@
 /** Claude Code transcripts, from client 1.0 on. docs/formats/claude-code.md gives the rules and their evidence. */
 import type { Sink } from '../drafts.ts';
 import type { FileContext, Format, LineProblem } from '../format.ts';
-import { asObject, asTimeMs, type JsonObject } from '../json.ts';
+import { asName, asObject, asTimeMs, type JsonObject } from '../json.ts';
 import { readAssistant } from './assistant.ts';
 import { BOOKKEEPING_TYPES, readBookkeeping } from './bookkeeping.ts';
 import { readHousekeeping } from './housekeeping.ts';
 import { layout, namedIn, resumeCommand, worktreeOwner } from './layout.ts';
 import { markActive, place, type Entry } from './ownership.ts';
-import { AGENT, asName, newLane, type State } from './state.ts';
+import { AGENT, newLane, type State } from './state.ts';
 import { isHousekeeping, laneOf, link, readAgentMeta } from './subagents.ts';
 import { sealTurn } from './turns.ts';
 import { readQueuedCommand, readUser } from './user.ts';

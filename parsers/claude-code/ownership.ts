@@ -1,10 +1,10 @@
 /** Places a line in its thread, and ranks this file's claim to it against other files that hold a copy. */
 import type { Sink, Thread } from '../drafts.ts';
 import { recordId } from '../ids.ts';
-import { asObject, type JsonObject } from '../json.ts';
+import { asName, asObject, type JsonObject } from '../json.ts';
 import type { Kind } from '../records.ts';
 import { amend } from './emit.ts';
-import { AGENT, asName, remember, type Lane, type Owner, type Stamp, type State } from './state.ts';
+import { AGENT, remember, type Lane, type Owner, type Stamp, type State } from './state.ts';
 
 /** Grounds for a claim, best first. */
 export const Tier = {

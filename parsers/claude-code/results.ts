@@ -1,12 +1,12 @@
 /** A tool result completes the observation of its call. */
 import { emitPlan, gitFacts, IMAGE_PLACEHOLDER, namesPlanFile, readFacts } from '../calls.ts';
 import { recordId } from '../ids.ts';
-import { asArray, asCount, asObject, asString, isObject, type JsonObject } from '../json.ts';
+import { asArray, asCount, asName, asObject, asString, isObject, type JsonObject } from '../json.ts';
 import type { CallStatus, ObservationFields } from '../records.ts';
 import { blocksOf, textOf, withoutEncodedFiles, withoutReminders } from './content.ts';
 import { amend } from './emit.ts';
 import { Tier, unclaimed, type Entry } from './ownership.ts';
-import { AGENT, asName, type Call } from './state.ts';
+import { AGENT, type Call } from './state.ts';
 import { link } from './subagents.ts';
 import { step } from './turns.ts';
 

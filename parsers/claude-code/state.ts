@@ -87,8 +87,3 @@ export function newLane(subagentId?: string): Lane {
 export function remember<Item>(list: Item[], item: Item, limit: number): void {
   if (list.push(item) > limit) list.shift();
 }
-
-/** A string short enough to be kept in the state. */
-export function asName(value: unknown, maxLength = 256): string | undefined {
-  return typeof value === 'string' && value !== '' && value.length <= maxLength ? value : undefined;
-}

@@ -1,9 +1,9 @@
 /** Tells a file's conversations apart, and links each subagent to the call that started it. */
 import { hash } from 'node:crypto';
 import type { Sink } from '../drafts.ts';
-import { asString, type JsonObject } from '../json.ts';
+import { asName, asString, type JsonObject } from '../json.ts';
 import { threadOf, type Entry } from './ownership.ts';
-import { asName, newLane, remember, type Call, type Lane, type State } from './state.ts';
+import { newLane, remember, type Call, type Lane, type State } from './state.ts';
 
 const MAX_SIDECHAINS = 32;
 const MAX_TIPS = 6;

@@ -1,12 +1,12 @@
 /** A tool call becomes a pending observation. */
 import { editFacts, emitPlan, isPlanTool, namesPlanFile, producesGitFacts } from '../calls.ts';
 import { recordId } from '../ids.ts';
-import { asArray, asObject, asString, isObject, stringify, type JsonObject } from '../json.ts';
+import { asArray, asName, asObject, asString, isObject, stringify, type JsonObject } from '../json.ts';
 import type { Action, ObservationFields, Todo } from '../records.ts';
 import { withoutEncodedFiles } from './content.ts';
 import { emit } from './emit.ts';
 import { lineRecordId, nextStamp, type Entry } from './ownership.ts';
-import { AGENT, asName, remember, type Call } from './state.ts';
+import { AGENT, remember, type Call } from './state.ts';
 import { taskHash } from './subagents.ts';
 
 const MAX_PENDING_CALLS = 128;

@@ -1,10 +1,10 @@
 /** Token counts. A response is counted once by its `message.id`; merging keeps each count's maximum. */
 import { recordId } from '../ids.ts';
-import { asArray, asCount, asObject, isObject, type JsonObject } from '../json.ts';
+import { asArray, asCount, asName, asObject, isObject, type JsonObject } from '../json.ts';
 import type { UsageFields } from '../records.ts';
 import { emit } from './emit.ts';
 import { nextStamp, type Entry } from './ownership.ts';
-import { AGENT, asName } from './state.ts';
+import { AGENT } from './state.ts';
 
 type Purpose = UsageFields['purpose'];
 

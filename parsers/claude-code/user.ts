@@ -1,13 +1,12 @@
 /** `user` lines, and prompts that were sent while a turn was running. */
 import { emitPlan } from '../calls.ts';
-import { asString, type JsonObject } from '../json.ts';
+import { asName, asString, type JsonObject } from '../json.ts';
 import type { Role } from '../records.ts';
 import { blocksOf } from './content.ts';
 import { emit } from './emit.ts';
 import { awaitOwner, lineRecordId, nextStamp, type Entry } from './ownership.ts';
 import { classify, INTERRUPT_MARKER } from './prompts.ts';
 import { readResult } from './results.ts';
-import { asName } from './state.ts';
 import { linkByTask } from './subagents.ts';
 import { openTurn, sealTurn } from './turns.ts';
 

@@ -1,7 +1,6 @@
 /** Where Codex keeps its files, and the lines in them that have no envelope. */
 import type { Layout } from '../format.ts';
-import { asArray, asObject, type JsonObject } from '../json.ts';
-import { asName } from './state.ts';
+import { asArray, asName, asObject, type JsonObject } from '../json.ts';
 
 const INDEX = 'session_index.jsonl';
 const ROLLOUT = /(?:^|\/)(rollout-[^/]+)\.jsonl(?:\.zst)?$/;

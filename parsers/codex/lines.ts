@@ -1,7 +1,7 @@
 /** Sends each line to its reader, and knows which kinds have nothing to keep. */
 import type { Sink } from '../drafts.ts';
 import type { FileContext, LineProblem } from '../format.ts';
-import { asObject, asTimeMs, type JsonObject } from '../json.ts';
+import { asName, asObject, asTimeMs, type JsonObject } from '../json.ts';
 import { isBareHeader, isIndexEntry, threadIdInName } from './files.ts';
 import {
   readAnswer,
@@ -13,7 +13,7 @@ import {
   reportPlan,
 } from './messages.ts';
 import { readCall, readCallOutput, readWork } from './observations.ts';
-import { AGENT, asName, type State } from './state.ts';
+import { AGENT, type State } from './state.ts';
 import {
   announce,
   readBareHeader,

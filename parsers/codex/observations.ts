@@ -1,14 +1,14 @@
 /** Pairs calls with their results, follows processes that outlive a call, and records what scripts really ran. */
 import { gitFacts, IMAGE_PLACEHOLDER, producesGitFacts } from '../calls.ts';
 import type { Sink } from '../drafts.ts';
-import { asArray, asObject, asString, asTimeMs, type JsonObject, parseObject, stringify } from '../json.ts';
+import { asArray, asName, asObject, asString, asTimeMs, parseObject, stringify, type JsonObject } from '../json.ts';
 import type { ObservationFields } from '../records.ts';
 import { localPath, resolvePath } from './commands.ts';
 import { withoutImages } from './content.ts';
 import { reportPlan } from './messages.ts';
 import { readChanges } from './patches.ts';
 import { readItemResult, readOutput, type Result } from './results.ts';
-import { amendmentAt, asName, type Call, draftAt, idFromKey, idFromPosition, type State } from './state.ts';
+import { amendmentAt, type Call, draftAt, idFromKey, idFromPosition, type State } from './state.ts';
 import { reportSpawn } from './threads.ts';
 import { describeCall, describeEdit, describeShell, describeTool, type Request, SCRIPT_TOOL } from './tools.ts';
 import { placeRecord } from './turns.ts';

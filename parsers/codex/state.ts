@@ -1,4 +1,5 @@
 /** What is remembered between the lines of one rollout, and the envelope that it gives each record. */
+import { asName } from '../json.ts';
 import type { DraftOf, Thread } from '../drafts.ts';
 import { recordId } from '../ids.ts';
 import type { FieldsOf, Kind } from '../records.ts';
@@ -106,11 +107,6 @@ export function emptyState(timeMs: number): State {
     calls: [],
     scripts: [],
   };
-}
-
-/** A string short enough to keep in the state. */
-export function asName(value: unknown, limit = 256): string | undefined {
-  return typeof value === 'string' && value !== '' && value.length <= limit ? value : undefined;
 }
 
 export function asPath(value: unknown): string | undefined {

@@ -1,7 +1,7 @@
 /** Whose file this is, and where the history copied from a parent ends. */
 import type { FactName, Sink } from '../drafts.ts';
-import { asCount, asObject, asString, asTimeMs, type JsonObject } from '../json.ts';
-import { AGENT, asName, asPath, emptyState, type State } from './state.ts';
+import { asCount, asName, asObject, asString, asTimeMs, type JsonObject } from '../json.ts';
+import { AGENT, asPath, emptyState, type State } from './state.ts';
 
 const UUID_V7 = /^[0-9a-f]{8}-[0-9a-f]{4}-7[0-9a-f]{3}-[0-9a-f]{4}-[0-9a-f]{12}$/;
 

@@ -1,11 +1,10 @@
 /** What a call asks for, by tool. Plan text is split off here, so that it reaches no observation. */
 import { isPlanTool, namesPlanFile } from '../calls.ts';
-import { asArray, asObject, asString, type JsonObject, parseObject, stringify } from '../json.ts';
+import { asArray, asName, asObject, asString, parseObject, stringify, type JsonObject } from '../json.ts';
 import type { Action, ObservationFields, Todo } from '../records.ts';
 import { commandLine, fileRead, hereDocument, resolvePath } from './commands.ts';
 import { withoutImages } from './content.ts';
 import { type Edit, readPatch } from './patches.ts';
-import { asName } from './state.ts';
 
 export interface Request {
   fields: ObservationFields;

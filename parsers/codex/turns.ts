@@ -1,9 +1,9 @@
 /** Turn bounds, and the place of each record within its turn. */
 import type { Sink } from '../drafts.ts';
 import { recordId } from '../ids.ts';
-import { asCount, type JsonObject } from '../json.ts';
+import { asCount, asName, type JsonObject } from '../json.ts';
 import type { Outcome } from '../records.ts';
-import { AGENT, amendmentAt, asName, type Place, type State, type Turn } from './state.ts';
+import { AGENT, amendmentAt, type Place, type State, type Turn } from './state.ts';
 import { uuidTimeMs } from './threads.ts';
 
 const SEQ_PER_MS = 10;

@@ -1,8 +1,8 @@
 /** One usage record per response, from `token_usage_record` where a file has them and else from `token_count`. */
 import type { Sink } from '../drafts.ts';
 import type { LineProblem } from '../format.ts';
-import { asCount, asObject, asString, type JsonObject } from '../json.ts';
-import { amendmentAt, asName, draftAt, idFromKey, idFromPosition, type State } from './state.ts';
+import { asCount, asName, asObject, asString, type JsonObject } from '../json.ts';
+import { amendmentAt, draftAt, idFromKey, idFromPosition, type State } from './state.ts';
 import { placeRecord } from './turns.ts';
 
 export function readUsageRecord(record: JsonObject, state: State, sink: Sink): LineProblem | undefined {

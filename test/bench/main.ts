@@ -8,6 +8,7 @@ import { CLI, User } from './machine.ts';
 import { benchPage } from './page.ts';
 import { benchReading, benchTenfold } from './reading.ts';
 import { benchDrain, benchLatency } from './sending.ts';
+import { benchSteering } from './steering.ts';
 import { traffic } from './traffic.ts';
 
 const options = { mb: { type: 'string', default: '500' }, tenfold: { type: 'string' }, only: { type: 'string' } };
@@ -41,6 +42,7 @@ const PARTS = {
       ? benchTenfold(corpus(), describeCorpus(values.tenfold))
       : benchTenfold(generated(values.mb / 10), positionals[0] ? generated(Number(values.mb)) : corpus()),
   hooks: benchHooks,
+  steering: benchSteering,
   traffic: () => traffic(positionals[0]),
   idle: benchIdle,
 };

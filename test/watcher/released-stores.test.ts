@@ -14,17 +14,26 @@ test('each format version has a kept store', () => {
   expect(versions.map(Number).sort((a, b) => a - b)).toEqual(MIGRATIONS.map((_, index) => index + 1));
 });
 
-test.each(versions)('a store of format %s opens whole: records, search, usage, checkpoints and queue', async (version) => {
-  const receiver = await startReceiver();
-  const box = new Sandbox({ destinations: [receiver.destination()] });
-  box.write(join(box.home, 'store.db'), unpack(version, 'store.db'));
-  const exported = fromLines(unpack(version, 'export.ndjson').toString());
+test.each(versions)(
+  'a store of format %s opens whole: records, search, usage, checkpoints and queue',
+  async (version) => {
+    const receiver = await startReceiver();
+    const box = new Sandbox({ destinations: [receiver.destination()] });
+    box.write(join(box.home, 'store.db'), unpack(version, 'store.db'));
+    const exported = fromLines(unpack(version, 'export.ndjson').toString());
 
-  expect(await box.records()).toMatchObject(exported);
-  expect(await box.json(['search', 'quantity'])).not.toEqual([]);
-  const output = exported.reduce((sum, record) => sum + (record.kind === 'usage' ? record.output : 0), 0);
-  expect((await box.json(['usage'])).totals.output).toBe(output);
-  expect((await box.json(['status'])).sources.files).toBeGreaterThan(20);
-  await box.ok(['flush']);
-  expect(receiver.records().map(({ id }) => id).sort()).toEqual(exported.map(({ id }) => id).sort());
-});
+    expect(await box.records()).toMatchObject(exported);
+    expect(await box.json(['search', 'quantity'])).not.toEqual([]);
+    const output = exported.reduce((sum, record) => sum + (record.kind === 'usage' ? record.output : 0), 0);
+    expect((await box.json(['usage'])).totals.output).toBe(output);
+    expect((await box.json(['status'])).sources.files).toBeGreaterThan(20);
+    await box.ok(['flush']);
+    const owed = exported.filter(({ kind }) => kind !== 'plan');
+    expect(
+      receiver
+        .records()
+        .map(({ id }) => id)
+        .sort(),
+    ).toEqual(owed.map(({ id }) => id).sort());
+  },
+);

@@ -6,8 +6,6 @@ import { MIGRATIONS } from './migrations.ts';
 const APPLICATION_ID = 0x7374_6c31;
 const CHECKED_AT_EVERY_OPEN_BYTES = 8 << 20;
 
-export class StoreError extends Error {}
-
 export class Store {
   private readonly statements = new Map<string, Database.Statement>();
   readonly db: Database.Database;
@@ -85,7 +83,7 @@ function inspect(path: string, checkPages: boolean, timeout: number): void {
     db.exec('BEGIN');
     const version = versionOf(db);
     if (version > MIGRATIONS.length) {
-      throw new StoreError(
+      throw new Error(
         `The store ${path} was written by a newer sessiontail (format ${version}; this one reads up to ` +
           `${MIGRATIONS.length}). It was left untouched. Upgrade sessiontail.`,
       );
@@ -119,8 +117,8 @@ function versionOf(db: Database.Database): number {
   return db.pragma('user_version', { simple: true }) as number;
 }
 
-function damaged(path: string, why: string): StoreError {
-  return new StoreError(
+function damaged(path: string, why: string): Error {
+  return new Error(
     `The store ${path} is damaged (${why}). It was left untouched. ` +
       'Restore it from a backup, or move it aside and run `sessiontail backfill` to rebuild it from the transcripts.',
   );

@@ -4,7 +4,7 @@ import type { Redact } from '../../../parsers/clean.ts';
 import type { RecordOf } from '../../../parsers/records.ts';
 import { projectOf } from '../../../watcher/project.ts';
 import { notesIn } from '../../../watcher/store/notes.ts';
-import { briefQuote, noteQuote, oneLine, sessionWriter } from '../../hooks/quotes.ts';
+import { briefQuote, noteQuote, excerpt, sessionWriter } from '../../hooks/quotes.ts';
 import type { SessionFacts, SessionSummary } from '../../reports/data/sessions.ts';
 import { standingAt } from '../../reports/data/standing.ts';
 import { costOf, defineTool, fenced, minuteOf, READS } from './tool.ts';
@@ -42,11 +42,11 @@ function sessionQuote(session: SessionSummary, redact: Redact): Quote {
   const { writer, text } = briefQuote({ ...brief, agent, sessionId } as RecordOf<'brief'>, projectDir ?? '', redact);
   const facts = [minuteOf(lastActiveAt), state, branch && `on ${redact(branch)}`, costOf(session)].filter(Boolean);
   const calls = Object.entries(brief?.mcpCalls ?? {}).map(([tool, count]) => `${tool} ×${count}`);
-  const mcp = calls.length > 0 ? [`MCP calls: ${oneLine(redact(calls.join(', ')), 200)}`] : [];
+  const mcp = calls.length > 0 ? [`MCP calls: ${excerpt(redact(calls.join(', ')), 200)}`] : [];
   return { writer, text: [facts.join(', '), text, ...mcp].join('\n') };
 }
 
 function otherBranch({ agent, sessionId, branch, lastActiveAt, title }: SessionFacts, redact: Redact): Quote {
-  const text = oneLine(redact(`Branch ${branch}, ${minuteOf(lastActiveAt)}: ${title ?? 'untitled'}`), 200);
+  const text = excerpt(redact(`Branch ${branch}, ${minuteOf(lastActiveAt)}: ${title ?? 'untitled'}`), 200);
   return { writer: sessionWriter({ agent, sessionId }), text };
 }

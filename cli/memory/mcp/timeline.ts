@@ -4,7 +4,7 @@ import { cap } from '../../../parsers/caps.ts';
 import type { Redact } from '../../../parsers/clean.ts';
 import { isFailure, type AnyRecord } from '../../../parsers/records.ts';
 import { isAnonymous } from '../../api/anonymous.ts';
-import { oneLine, relativeTo, sessionWriter } from '../../hooks/quotes.ts';
+import { excerpt, relativeTo, sessionWriter } from '../../hooks/quotes.ts';
 import { sessionTimeline, type TimelineTurn } from '../../reports/data/timeline.ts';
 import { ANONYMOUS_WRITER, ANSWER_CHARS, costOf, defineTool, fenced, minuteOf, READS, spendLine } from './tool.ts';
 
@@ -40,7 +40,7 @@ export const timelineTool = defineTool({
 
     const style = { redact, folder: session.cwd ?? '', turnChars: Math.floor(TURNS_CHARS / turns.length) };
     const facts = [session.repo ?? session.project, session.branch, session.model, session.state, spendLine(session)];
-    const about = `${oneLine(redact(session.title ?? 'Untitled'), 150)}\n${oneLine(redact(facts.filter(Boolean).join(' · ')), 300)}`;
+    const about = `${excerpt(redact(session.title ?? 'Untitled'), 150)}\n${excerpt(redact(facts.filter(Boolean).join(' · ')), 300)}`;
     return fenced(`Turns ${offset + 1} to ${offset + turns.length} of ${turnCount}.`, [
       { writer: sessionWriter(session), text: about },
       ...turns.flatMap((turn) => turnQuotes(turn, session.agent, style)),
@@ -65,7 +65,7 @@ function turnQuotes(turn: TimelineTurn, agent: string, style: Style): Quote[] {
 
 function lineOf(record: AnyRecord, { redact, folder, turnChars }: Style): string | undefined {
   const shown = (text: string, share: number): string =>
-    oneLine(redact(text), Math.max(80, Math.floor(turnChars * share)));
+    excerpt(redact(text), Math.max(80, Math.floor(turnChars * share)));
   switch (record.kind) {
     case 'message':
       return `${record.role}: ${shown(record.text, 0.35)}`;

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { oneLine } from '../../hooks/quotes.ts';
+import { excerpt } from '../../hooks/quotes.ts';
 import { isPeriod, usageReport } from '../../reports/data/usage.ts';
 import { defineTool, fenced, projectFlag, projectInput, READS, sinceInput, spendLine } from './tool.ts';
 
@@ -28,7 +28,7 @@ export const usageTool = defineTool({
     });
     const scope = project === undefined ? 'this repository' : project === 'all' ? 'all projects' : 'that project';
     if (rows.length === 0) return `No usage is recorded for ${scope} in that period.`;
-    const label = (text: string): string => oneLine(workspace.ingest.rules.redact(text), 100);
+    const label = (text: string): string => excerpt(workspace.ingest.rules.redact(text), 100);
     const lines = (isPeriod(by) ? rows.toReversed() : rows)
       .slice(0, MAX_ROWS)
       .map((row) => `${label([row.project, row.key ?? 'unknown'].filter(Boolean).join(' '))}: ${spendLine(row)}`);

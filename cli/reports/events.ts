@@ -1,0 +1,50 @@
+/** `events` */
+import { isFailure, type AnyRecord, type Kind } from '../../parsers/records.ts';
+import type { Store } from '../../watcher/store/database.ts';
+import { latestEvents, recordsById } from '../../watcher/store/sessions.ts';
+import { printLines } from '../terminal/layout.ts';
+import { localTime } from '../terminal/quantities.ts';
+import { table } from '../terminal/table.ts';
+import { cyan, printJson, red } from '../terminal/text.ts';
+import { freshWorkspace } from '../workspace.ts';
+import { idShortener } from './describe.ts';
+import { gistOf, labelOf } from './gist.ts';
+import { queryOf, type ListFlags } from './list-flags.ts';
+
+/** The other kinds are summaries of these. */
+const EVENT_KINDS: Kind[] = ['message', 'observation', 'note', 'signal'];
+
+export function events(flags: ListFlags & { session?: string }): void {
+  const workspace = freshWorkspace();
+  const { store } = workspace;
+  const session = flags.session === undefined ? undefined : workspace.session(flags.session).n;
+  const found = latestEvents(store, { ...queryOf(flags), session, kinds: flags.kind ?? EVENT_KINDS });
+  if (flags.json) return printJson(found);
+  if (found.length === 0) return console.log('No records found.');
+  const shorten = idShortener(store);
+  const today = localTime(new Date().toISOString()).slice(0, 11);
+  const { lines } = table(found.toReversed(), [
+    { title: 'Time', cell: (record) => localTime(record.time).replace(today, ''), dropOrder: 3 },
+    { title: 'Session', cell: (record) => shorten(record.sessionId), minWidth: 13, dropOrder: 2, style: cyan },
+    { title: 'Project', cell: (record) => record.project ?? '', minWidth: 11, dropOrder: 1 },
+    { title: 'What', cell: labelOf, minWidth: 10, style: (text, record) => (wentWrong(record) ? red(text) : text) },
+    { title: 'Detail', cell: (record) => detailOf(store, record), minWidth: 34 },
+  ]);
+  printLines(lines);
+}
+
+function wentWrong(record: AnyRecord): boolean {
+  return record.kind === 'observation' ? isFailure(record.status) : labelOf(record) === 'blocked';
+}
+
+/** A signal keeps no text, so what a hook injected is read from the records that it quoted. */
+function detailOf(store: Store, record: AnyRecord): string {
+  if (record.kind === 'observation' && isFailure(record.status)) return `${record.status}: ${gistOf(record)}`;
+  const ids = record.kind === 'signal' ? record.detail['records'] : undefined;
+  if (record.kind !== 'signal' || !Array.isArray(ids) || ids.length === 0) return gistOf(record);
+  const quoted = recordsById(store, ids).map((each) => `${each.kind} "${gistOf(each).slice(0, 60)}"`);
+  const { duty, estimatedTokens } = record.detail;
+  return quoted.length === 0
+    ? gistOf(record)
+    : `${String(duty)}, ${String(estimatedTokens)} tokens: ${quoted.join(', ')}`;
+}

@@ -1,0 +1,38 @@
+/** `sessions` */
+import type { Store } from '../../watcher/store/database.ts';
+import { sessionsByAgent } from '../../watcher/store/sessions.ts';
+import { printLines } from '../terminal/layout.ts';
+import { ago } from '../terminal/quantities.ts';
+import { table } from '../terminal/table.ts';
+import { cyan, printJson, yellow } from '../terminal/text.ts';
+import { freshWorkspace } from '../workspace.ts';
+import { cost, footnote, idShortener, standingOf } from './describe.ts';
+import { queryOf, type ListFlags } from './list-flags.ts';
+
+export async function sessions(flags: ListFlags): Promise<void> {
+  // Only this list needs prices, which are slow to load.
+  const { listSessions } = await import('./data/sessions.ts');
+  const workspace = freshWorkspace();
+  const found = listSessions(workspace, queryOf(flags));
+  if (flags.json) return printJson(found);
+  if (found.length === 0) return printLines(footnote(noSessions(workspace.store)));
+  const shorten = idShortener(workspace.store);
+  const { lines } = table(found, [
+    { title: 'Id', cell: (row) => shorten(row.sessionId), minWidth: 13, style: cyan },
+    { title: 'Active', cell: (row) => ago(row.lastActiveAt), dropOrder: 6 },
+    { title: 'Agent', cell: (row) => row.agent, minWidth: 11, dropOrder: 3 },
+    { title: 'Project', cell: (row) => row.project ?? '', minWidth: 11, dropOrder: 4 },
+    { title: 'Branch', cell: (row) => row.branch ?? '', minWidth: 12, dropOrder: 1 },
+    { title: 'Status', cell: standingOf, dropOrder: 2, style: (text) => (text === 'done' ? text : yellow(text)) },
+    { title: 'Cost', cell: cost, right: true, dropOrder: 5 },
+    { title: 'Title', cell: (row) => row.title?.slice(0, 120) ?? '', minWidth: 22 },
+  ]);
+  printLines([...lines, '', ...footnote('`sessiontail show <id>` opens one.')]);
+}
+
+function noSessions(store: Store): string {
+  const agents = sessionsByAgent(store).map(({ agent }) => agent);
+  return agents.length > 0
+    ? `No sessions match. There are sessions of ${agents.join(', ')}.`
+    : 'No sessions found. `sessiontail demo` shows what you would see.';
+}
