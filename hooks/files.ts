@@ -12,7 +12,9 @@ export function readText(path: string, flags = 0, accept?: (stats: Stats) => boo
     fd = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK | flags);
     const stats = fstatSync(fd);
     if (!stats.isFile() || stats.size > MAX_FILE_BYTES || accept?.(stats) === false) return undefined;
-    return readFileSync(fd, 'utf8');
+    const bytes = readFileSync(fd);
+    // Windows PowerShell saves UTF-16.
+    return bytes.toString(bytes[0] === 0xff && bytes[1] === 0xfe ? 'utf16le' : 'utf8');
   } catch {
     return undefined;
   } finally {

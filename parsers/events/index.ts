@@ -42,7 +42,9 @@ export function parseEvent(value: unknown, sink: Sink, writer: string | null): s
     sessionId: asString(event.sessionId) ?? null,
     cwd: event.projectRoot,
   };
-  const timeMs = Math.floor(event.timestamp);
+  // Scripts often send `date +%s`. As milliseconds, such a number would lie before 1974.
+  const isSeconds = event.timestamp >= 1e9 && event.timestamp < 1e11;
+  const timeMs = Math.floor(event.timestamp * (isSeconds ? 1000 : 1));
   if (thread.sessionId) {
     sink.active(thread, timeMs);
     if (event.kind === 'session_end') sink.ended(thread, timeMs);

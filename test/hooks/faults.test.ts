@@ -167,3 +167,11 @@ describe.runIf(onPosix)('state', () => {
     expect(existsSync(join(folder, 'nudge-old'))).toBe(false);
   });
 });
+
+test('a config saved as UTF-16 still switches duties', async () => {
+  const { home, hook } = newUser();
+  const prompt = { hook_event_name: 'UserPromptSubmit', session_id: 's', prompt: `Use ${AWS_KEY}` };
+  expect(await hook('claude-code', prompt)).toMatchObject({ decision: 'block' });
+  write(join(home, 'config.json'), Buffer.from('\ufeff{"hooks":{"blockSecrets":false}}', 'utf16le'));
+  expect(await hook('claude-code', prompt)).toBeNull();
+});

@@ -126,3 +126,7 @@ test('only events and their files are recognised', () => {
   const paths = ['/a.jsonl', '/a.ndjson', '/a.log', '/a.json'];
   expect(paths.filter(events.layout.identify)).toEqual(paths.slice(0, 3));
 });
+
+test('a timestamp in seconds is not taken for 1970', () => {
+  expect(read({ ...note, timestamp: 1_788_764_700.5 }).of('note')).toMatchObject([{ timeMs: 1_788_764_700_500 }]);
+});
