@@ -11,6 +11,8 @@ import { LAST_YEAR_MS, Session } from '../support/transcript.ts';
 import { comparable } from '../watcher/reader.ts';
 
 const WRITERS = 20;
+/** Every few seconds a file is rewritten and so reread. Writers move on to new sessions, or that load would only grow. */
+const SESSION_BYTES = 100_000;
 const { kills: KILLS, samples: SAMPLES } = FULL ? { kills: 200, samples: 120 } : { kills: 8, samples: 12 };
 const roll = dice();
 
@@ -77,7 +79,10 @@ test('through kills, moves, truncations, outages and a full disk, the receiver g
   const writers = Array.from({ length: WRITERS }, (_, n) => new Writer(box, n));
   let writing = true;
   const loops = writers.map(async (writer) => {
-    for (; writing; await sleep(50 + roll(400))) writer.step();
+    for (; writing; await sleep(50 + roll(400))) {
+      if (writer.written > SESSION_BYTES) writers.push((writer = new Writer(box, writers.length)));
+      writer.step();
+    }
   });
   const moreRequests = (count) => {
     const target = receiver.requests.length + count;
@@ -105,7 +110,7 @@ test('through kills, moves, truncations, outages and a full disk, the receiver g
 
     const samples = [];
     while (existsSync('/proc/self/fd') && samples.length < SAMPLES) {
-      await moreRequests(FULL ? 40 : 10);
+      await moreRequests(FULL ? 25 : 10);
       samples.push(measure(box, child.pid));
     }
     const peak = (third, name) =>
@@ -134,6 +139,6 @@ test('through kills, moves, truncations, outages and a full disk, the receiver g
   const expected = await clean.records();
   const received = () => receiver.records().filter(({ kind }) => kind !== 'signal');
   await expect.poll(() => comparable(received()), { interval: 500, timeout: 90_000 }).toEqual(comparable(expected));
-  await expect.poll(async () => (await box.json(['status'])).sources).toMatchObject({ files: WRITERS });
+  await expect.poll(async () => (await box.json(['status'])).sources).toMatchObject({ files: writers.length });
   if (FULL) console.log(`${expected.length} records, ${receiver.requests.length} requests, ${KILLS} kills`);
 }, 3_600_000);
