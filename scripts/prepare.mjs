@@ -10,6 +10,7 @@ if (!existsSync(`${root}/node_modules/esbuild`)) {
 }
 if (process.argv.includes('--real') && !existsSync(`${root}/test/real/node_modules`)) {
   console.error('Installing the real clients and ClickHouse, about 1.5 GB.');
-  execSync('npm ci', { cwd: `${root}/test/real`, stdio: ['ignore', 2, 2] });
+  // The lock lacks some platforms' binaries, which `npm ci` refuses. This follows the lock, and leaves it as it is.
+  execSync('npm install --no-save', { cwd: `${root}/test/real`, stdio: ['ignore', 2, 2] });
 }
 await import('./build.mjs');
