@@ -18,7 +18,7 @@ export function readState(home: string, path: string, maxAgeMs = DAY_MS): string
 }
 
 /** A reader sees the old text or the new, never a part. */
-export function writeState(home: string, path: string, text: string): void {
+export function writeState(home: string, path: string, text: string | Buffer): void {
   requireFolder(home, dirname(path));
   const temporary = join(dirname(path), `.${process.pid}-${Math.random().toString(36).slice(2)}`);
   fs.writeFileSync(temporary, text, { flag: 'wx', mode: 0o600 });
@@ -92,7 +92,7 @@ function isPrivateFolder(home: string, folder: string, create: boolean): boolean
   return true;
 }
 
-function isOwnFile(stats: Stats): boolean {
+export function isOwnFile(stats: Stats): boolean {
   return stats.isFile() && stats.nlink <= 1 && isOwn(stats);
 }
 

@@ -1,17 +1,27 @@
 // Bundles the two executables and the page into dist/.
 import { build } from 'esbuild';
+import { hash } from 'node:crypto';
 import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
-import { withLazyFunctions } from './lazy-functions.mjs';
 
 process.chdir(fileURLToPath(new URL('..', import.meta.url)));
 const { version, dependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
 const common = { bundle: true, outdir: 'dist', metafile: true, logLevel: 'warning' };
 const forNode = { ...common, target: 'node20.19', platform: 'node', define: { VERSION: JSON.stringify(version) } };
-const HOOK = 'dist/sessiontail-hook.cjs';
 
 rmSync('dist', { recursive: true, force: true });
+// hooks/code-cache.ts runs this one as a function, from bytecode that it keeps.
+const serve = await build({
+  ...forNode,
+  entryPoints: { 'hook-serve': 'hooks/serve.ts' },
+  format: 'cjs',
+  minify: true,
+  banner: { js: '(function (require, __dirname) { const module = {};' },
+  footer: { js: 'return module.exports.serve; })' },
+});
+const serveHash = hash('sha256', readFileSync('dist/hook-serve.js')).slice(0, 12);
 const results = await Promise.all([
+  serve,
   // Splitting keeps each command's code unloaded until it runs. The packages that every command needs are
   // devDependencies and bundled, since loading them file by file took a quarter of a second.
   build({
@@ -24,10 +34,11 @@ const results = await Promise.all([
       js: "import { createRequire as __requireFor } from 'node:module'; const require = __requireFor(import.meta.url);",
     },
   }),
-  // One CommonJS file starts fastest, and the hook runs inside the agent's turn.
+  // CommonJS starts fastest, and the hook runs inside the agent's turn.
   build({
     ...forNode,
     entryPoints: { 'sessiontail-hook': 'hooks/main.ts' },
+    define: { SERVE_HASH: JSON.stringify(serveHash) },
     outExtension: { '.js': '.cjs' },
     format: 'cjs',
     minify: true,
@@ -41,7 +52,6 @@ const results = await Promise.all([
     minify: true,
   }),
 ]);
-writeFileSync(HOOK, withLazyFunctions(readFileSync(HOOK, 'utf8')));
 
 const inputs = results.flatMap(({ metafile }) => Object.keys(metafile.inputs));
 const bundled = new Set(inputs.flatMap((path) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(path)?.[0] ?? []));

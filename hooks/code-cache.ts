@@ -1,0 +1,50 @@
+/** Compiling the duties takes longer than running them, so V8's bytecode for each event is kept with the hook state. */
+import { closeSync, constants, existsSync, fstatSync, openSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { Script } from 'node:vm';
+import { hookStateFolder, sessionFolder } from './contract/paths.ts';
+import type { Request, serve } from './serve.ts';
+import { isOwnFile, writeState } from './state.ts';
+
+/** A hash of the second bundle. V8 itself only checks that the source has the same length. */
+declare const SERVE_HASH: string;
+
+/** `keepCode` is set if the bytecode is missing. Call it after serving, when the event's functions are compiled. */
+export function loadServe(request: Request | undefined): { serve: typeof serve; keepCode?(): void } {
+  const path = request && codePath(request);
+  const filename = join(__dirname, 'hook-serve.js');
+  const script = new Script(readFileSync(filename, 'utf8'), {
+    filename,
+    cachedData: path ? readCode(path) : undefined,
+  });
+  const loaded = { serve: script.runInThisContext()(require, __dirname) };
+  if (!path || script.cachedDataRejected === false || !existsSync(hookStateFolder(request.home))) return loaded;
+  return { ...loaded, keepCode: () => writeCode(request.home, path, script.createCachedData()) };
+}
+
+function codePath({ home, payload }: Request): string {
+  const name = payload['hook_event_name'];
+  const event = typeof name === 'string' && /^\w{1,40}$/.test(name) ? name : 'other';
+  return join(sessionFolder(home, null), `code-${SERVE_HASH}-${process.version}-${process.arch}-${event}`);
+}
+
+/** Damaged bytecode would crash V8. A second copy shows damage sooner than Node can load a checksum. */
+function writeCode(home: string, path: string, code: Buffer): void {
+  writeState(home, path, Buffer.concat([code, code]));
+}
+
+function readCode(path: string): Buffer | undefined {
+  let fd;
+  try {
+    fd = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK | constants.O_NOFOLLOW);
+    const stats = fstatSync(fd);
+    if (!isOwnFile(stats) || (process.platform !== 'win32' && stats.mode & 0o077)) return undefined;
+    const bytes = readFileSync(fd);
+    const code = bytes.subarray(0, bytes.length >> 1);
+    return code.equals(bytes.subarray(code.length)) ? code : undefined;
+  } catch {
+    return undefined;
+  } finally {
+    if (fd !== undefined) closeSync(fd);
+  }
+}
