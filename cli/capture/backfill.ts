@@ -9,6 +9,7 @@ import { enqueueSources, finishReading, type Found } from '../../watcher/sweep.t
 import { shortPath } from '../config/paths.ts';
 import { warnOfLeftOut } from '../destinations/describe.ts';
 import { UsageError } from '../errors.ts';
+import { keepHeapSmall } from '../heap.ts';
 import { refreshPrepared } from '../hooks/service.ts';
 import { byteSize, counted } from '../terminal/quantities.ts';
 import { oneLine, printJson } from '../terminal/text.ts';
@@ -30,6 +31,7 @@ interface Summary {
 export async function backfill(paths: string[], flags: { since?: number; json?: boolean }): Promise<void> {
   const missing = paths.find((path) => path !== '-' && !statSync(path, { throwIfNoEntry: false }));
   if (missing !== undefined) throw new UsageError(`${missing} does not exist.`);
+  keepHeapSmall();
   const workspace = new Workspace({ verify: true });
   const { ingest, sources } = workspace;
   ingest.rules = { ...ingest.rules, sinceMs: flags.since };

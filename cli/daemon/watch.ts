@@ -5,6 +5,7 @@ import { tryLock } from '../../watcher/store/lock.ts';
 import { apiService } from '../api/service.ts';
 import { explain } from '../explain.ts';
 import { heartbeatService } from '../fleet/heartbeat.ts';
+import { keepHeapSmall } from '../heap.ts';
 import { hooksService } from '../hooks/service.ts';
 import { upgradeService } from '../install/upgrade.ts';
 import { prepareHome, Workspace } from '../workspace.ts';
@@ -22,6 +23,7 @@ export async function watch(flags: { quiet?: boolean }): Promise<void> {
   const lock = tryLock(lockPath(home), LOCK_WAIT_MS);
   if (!lock) throw new Error(`A daemon is already running for ${home} (pid ${findDaemon(home)?.pid ?? 'unknown'}).`);
   rmSync(pidPath(home), { force: true });
+  keepHeapSmall();
   const signalled = stopSignal();
   // The terminal or pipe that started the daemon may go away first.
   for (const stream of [process.stdout, process.stderr]) stream.removeAllListeners('error').on('error', () => {});
