@@ -29,7 +29,8 @@ export class Ingest extends EventEmitter<{ committed: [Committed] }> {
   /** One reader for each file that is partly read. */
   private readonly readings = new Map<string, Reading>();
   private readonly gone = new Set<string>();
-  private wasUrgent = false;
+  /** The last slice read live changes. */
+  wasUrgent = false;
 
   constructor(store: Store, rules: Rules) {
     super();

@@ -15,6 +15,8 @@ import { Wakeups } from './wakeups.ts';
 
 /** The longest that a live change waits behind a backlog, commit aside. */
 const SLICE_MS = 12;
+/** An upload takes several turns of the event loop, so a backlog stands aside this long after a live change. */
+const UPLOAD_TURN_MS = 30;
 const POLLED_FILES = 32;
 const WATCHED_AT_START = 150;
 const POLL_MS = { busy: 200, quiet: 2000 };
@@ -99,6 +101,7 @@ export class Tailer extends EventEmitter<{
         this.failing = true;
         await sleep(RETRY_MS);
       }
+      if (this.ingest.wasUrgent && this.ingest.hasBacklog) await sleep(UPLOAD_TURN_MS);
       await (this.sweeping || this.sweepAtMs === 0 || this.woken.size > 0 || !this.ingest.idle
         ? nextTurn()
         : this.rest());

@@ -9,6 +9,8 @@ import { failureOf, headerValue } from '../replies.ts';
 const BATCH_BYTES = 1_000_000;
 /** Below this, compressing in place is quicker than a trip to the thread pool. */
 const INLINE_GZIP_CHARS = 64_000;
+/** Each chunk of output takes a turn of the event loop, and during a backfill turns are slow. */
+const LARGE_GZIP = { level: 3, chunkSize: BATCH_BYTES / 2 };
 const MAX_NUDGES = 100;
 
 export interface HttpOptions {
@@ -21,7 +23,7 @@ export interface HttpOptions {
 export function httpDestination({ url, token, identity, network }: HttpOptions): Destination {
   async function post(lines: string[], signal?: AbortSignal, timeoutMs?: number): Promise<Receipt> {
     const text = lines.map((line) => `${line}\n`).join('');
-    const body = text.length < INLINE_GZIP_CHARS ? gzipSync(text) : await promisify(gzip)(text, { level: 3 });
+    const body = text.length < INLINE_GZIP_CHARS ? gzipSync(text) : await promisify(gzip)(text, LARGE_GZIP);
     const bearer = token();
     const headers = {
       'Content-Type': 'application/x-ndjson',
