@@ -5,11 +5,15 @@ import { MIGRATIONS } from './migrations.ts';
 
 const APPLICATION_ID = 0x7374_6c31;
 const CHECKED_AT_EVERY_OPEN_BYTES = 8 << 20;
+const PAGE_BYTES = 16_384;
+/** The log grows by one step for each 160 MB of store, from 24 MB to about 200. */
+const LOG = { stepPages: 1500, storePagesPerStep: 10_000, maxSteps: 8, slackPages: 548 };
 
 export class Store {
   private readonly statements = new Map<string, Database.Statement>();
   readonly db: Database.Database;
   readonly path: string;
+  private logPages = 0;
 
   /** `verify` reads every record's page first. Small stores always get that. */
   constructor(path: string, { verify = false, busyTimeoutMs = 60_000 } = {}) {
@@ -19,13 +23,11 @@ export class Store {
     if (size === undefined) closeSync(openSync(path, 'a', 0o600));
     if (size) inspect(path, verify || size < CHECKED_AT_EVERY_OPEN_BYTES, busyTimeoutMs);
     this.db = new Database(path, { timeout: busyTimeoutMs });
-    this.db.pragma('page_size = 16384');
+    this.db.pragma(`page_size = ${PAGE_BYTES}`);
     enterWalMode(this.db);
     this.db.pragma('synchronous = NORMAL');
-    // Index pages change in most commits, so copying the log back less often writes them far fewer times.
-    this.db.pragma('wal_autocheckpoint = 1500');
-    this.db.pragma('journal_size_limit = 33554432');
     this.db.pragma('temp_store = MEMORY');
+    this.sizeLog();
     this.migrate();
   }
 
@@ -38,7 +40,9 @@ export class Store {
 
   /** Takes the write lock first, so that what `work` reads stays true until it commits. */
   transaction<Result>(work: () => Result): Result {
-    return this.db.inTransaction ? work() : this.db.transaction(work).immediate();
+    if (this.db.inTransaction) return work();
+    this.sizeLog();
+    return this.db.transaction(work).immediate();
   }
 
   /** Changes whenever another process commits. */
@@ -63,6 +67,16 @@ export class Store {
 
   close(): void {
     this.db.close();
+  }
+
+  /** Most commits change index pages all over, so copying the log back less often writes them far fewer times. */
+  private sizeLog(): void {
+    const storePages = this.sql<number>('PRAGMA page_count').pluck().get() ?? 0;
+    const pages = LOG.stepPages * Math.min(LOG.maxSteps, 1 + Math.floor(storePages / LOG.storePagesPerStep));
+    if (pages === this.logPages) return;
+    this.logPages = pages;
+    this.db.pragma(`wal_autocheckpoint = ${pages}`);
+    this.db.pragma(`journal_size_limit = ${(pages + LOG.slackPages) * PAGE_BYTES}`);
   }
 
   private migrate(): void {
