@@ -68,8 +68,10 @@ export async function benchTenfold(small, large) {
     runs.push(await user.run(CLI, 'backfill'));
     user.remove();
   }
-  const smallMs = (runs[0].wallMs + runs[2].wallMs) / 2;
   console.log(`${times(large.bytes, small.bytes)} the data`);
-  print('backfill time', `${seconds(smallMs)} to ${seconds(runs[1].wallMs)}, ${times(runs[1].wallMs, smallMs)}`);
+  for (const [label, name] of Object.entries({ 'backfill time': 'wallMs', 'backfill CPU': 'cpuMs' })) {
+    const [smallMs, largeMs] = [(runs[0][name] + runs[2][name]) / 2, runs[1][name]];
+    print(label, `${seconds(smallMs)} to ${seconds(largeMs)}, ${times(largeMs, smallMs)}`);
+  }
   print('peak memory', `${runs[0].peakMiB.toFixed(0)} to ${runs[1].peakMiB.toFixed(0)} MiB`);
 }

@@ -64,7 +64,8 @@ export const MIGRATIONS: readonly string[] = [
     body TEXT                   -- the kind's own fields; null once deleted or pruned
   );
   CREATE INDEX records_by_thread ON records (thread);
-  CREATE INDEX records_by_time ON records (time_ms);
+  -- By spans of 70 minutes, so that sessions which overlap in time add to the same few pages.
+  CREATE INDEX records_by_time ON records (time_ms >> 22);
   CREATE INDEX records_open ON records (thread) WHERE lapse IS NOT NULL;
   CREATE INDEX records_notes ON records (time_ms) WHERE kind = 'note';
 

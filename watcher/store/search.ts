@@ -23,13 +23,14 @@ export function candidates(store: Store, query: MatchQuery): IterableIterator<{ 
     AND NOT EXISTS (SELECT 1 FROM json_each(@patterns) WHERE r.body NOT LIKE value ESCAPE '\\')`;
   // The plus keeps this a test on each match, made before its record is fetched.
   const notesOnly = kinds.join() === 'note' ? "AND +search.rowid IN (SELECT n FROM records WHERE kind = 'note')" : '';
+  const { from, order } = byTime(kinds);
   const text = match
     ? `SELECT n, score FROM (
         SELECT r.n, -bm25(search) AS score
         FROM search CROSS JOIN records r ON r.n = search.rowid CROSS JOIN threads t ON t.n = r.thread
         WHERE search MATCH @match ${notesOnly} AND ${wanted} ORDER BY search.rowid DESC LIMIT ${MATCHES_SCORED}
       ) ORDER BY score DESC, n DESC`
-    : `SELECT r.n, 1 AS score FROM ${byTime(kinds)} AND ${wanted} ORDER BY r.time_ms DESC`;
+    : `SELECT r.n, 1 AS score FROM ${from} AND ${wanted} ORDER BY ${order}`;
   const patterns = literals.map((literal) => {
     const stored = JSON.stringify(literal).slice(1, -1);
     return `%${stored.replace(/[\\%_]/g, '\\$&')}%`;

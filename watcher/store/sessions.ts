@@ -66,10 +66,16 @@ export function outlineOf(store: Store, thread: number): OutlineEntry[] {
   return store.sql<OutlineEntry>(text).raw().all(thread);
 }
 
-/** `records r` and `threads t`, with the start of a WHERE clause. Notes are few, and have an index of their own. */
-export function byTime(kinds: readonly Kind[]): string {
-  const [index, condition] = kinds.join() === 'note' ? ['records_notes', "r.kind = 'note'"] : ['records_by_time', '1'];
-  return `records r INDEXED BY ${index} CROSS JOIN threads t ON t.n = r.thread WHERE ${condition}`;
+/**
+ * `records r` and `threads t` with the start of a WHERE clause that takes `@sinceMs`, and the order, newest first,
+ * that needs no sorting of the whole. Notes are few, and have an index of their own.
+ */
+export function byTime(kinds: readonly Kind[]): { from: string; order: string } {
+  const [index, condition, order] =
+    kinds.join() === 'note'
+      ? ['records_notes', "r.kind = 'note'", 'r.time_ms DESC']
+      : ['records_by_time', 'r.time_ms >> 22 >= @sinceMs >> 22', 'r.time_ms >> 22 DESC, r.time_ms DESC'];
+  return { from: `records r INDEXED BY ${index} CROSS JOIN threads t ON t.n = r.thread WHERE ${condition}`, order };
 }
 
 /** Newest first, without heartbeats. */
@@ -78,14 +84,17 @@ export function latestEvents(
   query: Scope & { kinds: readonly Kind[]; session?: number; sinceMs?: number; limit: number },
 ): AnyRecord[] {
   const { kinds, session, sinceMs = 0, limit } = query;
-  const from =
+  const { from, order } =
     session === undefined
-      ? `${byTime(kinds)} AND`
-      : 'threads t CROSS JOIN records r ON r.thread = t.n WHERE t.session = @session AND';
-  const text = `SELECT ${RECORD_COLUMNS} FROM ${from} r.time_ms >= @sinceMs
+      ? byTime(kinds)
+      : {
+          from: 'threads t CROSS JOIN records r ON r.thread = t.n WHERE t.session = @session',
+          order: 'r.time_ms DESC',
+        };
+  const text = `SELECT ${RECORD_COLUMNS} FROM ${from} AND r.time_ms >= @sinceMs
       AND r.kind IN (SELECT value FROM json_each(@kinds)) AND r.body NOT NULL AND ${IN_SCOPE}
       AND (r.kind != 'signal' OR r.body ->> 'signal' != 'heartbeat')
-    ORDER BY r.time_ms DESC, r.seq DESC, r.n DESC LIMIT @limit`;
+    ORDER BY ${order}, r.seq DESC, r.n DESC LIMIT @limit`;
   const values = { ...scopeValues(query), kinds: JSON.stringify(kinds), session, sinceMs, limit };
   return store.sql<RecordRow>(text).all(values).map(toRecord);
 }
