@@ -69,3 +69,15 @@ test('a brief with no known folder keeps its paths absolute', () => {
   const brief = { agent: 'cursor', sessionId: 's', openTodos: [], commits: [], filesEdited: ['/srv/a.ts'] };
   expect(briefQuote(brief, '', String).text).toBe('Files edited: /srv/a.ts');
 });
+
+test('events keeps time order and --since exact, whatever order the records were read in', async () => {
+  const box = new Sandbox();
+  const minutes = [200, 10, 135, 20, 0, 300, 15, 140];
+  const at = (minute) => new Date(Date.UTC(2025, 0, 6) + minute * 60_000).toISOString();
+  const signal = { signal: 'blocked', agent: 'codex', sessionId: null, detail: { duty: 'blockSecrets' } };
+  const lines = minutes.map((minute) => ({ ...signal, id: `at-${minute}`, timeMs: Date.parse(at(minute)) }));
+  box.write('.sessiontail/signals/none.jsonl', lines);
+  const times = async (...flags) => (await box.json(['events', ...flags])).map(({ time }) => time).sort();
+  expect(await times('--limit', '3')).toEqual([140, 200, 300].map(at));
+  expect(await times('--since', at(15))).toEqual([15, 20, 135, 140, 200, 300].map(at));
+});
