@@ -103,7 +103,7 @@ test('through kills, moves, truncations, outages and a full disk, the receiver g
     const { child, output } = await box.daemon();
     if (canLimit) {
       limitFileSize(child.pid, 0);
-      await expect.poll(() => output.stderr).toContain('the disk is full');
+      await expect.poll(() => output.stderr).toMatch(/Capture is waiting.*the disk is full/);
       limitFileSize(child.pid, 'unlimited');
       await expect.poll(() => output.stderr).toContain('capture: working again');
     } else console.warn('Skipped the full disk, since prlimit is missing.');
