@@ -24,7 +24,7 @@ test.each([
     await expect.poll(() => machine.filesHolding('retry header').join()).toContain('primers');
 
     const [{ text }] = (await machine[second]('Carry on')).requests;
-    expect(occurrences(text, '<sessiontail-data')).toBe(1);
+    expect(occurrences(text, '<sessiontail-data id=')).toBe(1);
     expect(text).toContain('Add rate limiting to the checkout');
     expect(text).toContain('the retry header is still to do');
     expect(text).toContain('the repository is acme/shop');
