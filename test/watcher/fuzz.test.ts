@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { events } from '../../parsers/events/index.ts';
 import { createRedactor } from '../../parsers/patterns.ts';
@@ -38,7 +39,7 @@ function faultsOf(record) {
   }).flatMap(([name, holds]) => (holds ? [] : `${name}: ${json.slice(0, 300)}`));
 }
 
-test('no mutation of a transcript stops reading, throws in a parser, or yields a malformed record', () => {
+test('no mutation of a transcript stops reading, throws in a parser, or yields a malformed record', async () => {
   const roll = dice();
   for (let round = 0; round < ROUNDS; round++) {
     const reader = new Reader();
@@ -49,6 +50,8 @@ test('no mutation of a transcript stops reading, throws in a parser, or yields a
     expect(records.flatMap(faultsOf), `round ${round}`).toEqual([]);
     expect(Object.keys(reader.totals().skippedLines), `round ${round}`).not.toContain('parser error');
     reader.store.close();
+    // The test runner gives up on a worker that does not answer for a minute.
+    await nextTurn();
   }
 }, 3_600_000);
 
