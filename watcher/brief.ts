@@ -17,6 +17,8 @@ export interface Digest {
   summary?: Ranked<string>;
   status?: Ranked<Outcome>;
   failure?: Ranked<Failure>;
+  /** The position of the latest call that succeeded. */
+  lastSuccess?: number;
   todos?: Ranked<Todo[]>;
   /** Each with the time of its latest edit. */
   files?: Ranked<string>[];
@@ -77,9 +79,26 @@ function addOutcome(digest: Digest, call: ObservationFields, position: number, t
   } else if (call.status === 'ok' && failure && position >= failure[0]) {
     failure[1].resolved ||= failure[1].tool === call.tool && failure[1].input === input;
   }
-  if (call.todos && call.status !== 'error' && call.status !== 'denied') {
-    digest.todos = later(digest.todos, position, applyTodos(digest.todos?.[1] ?? [], call.todos));
-  }
+  if (call.status === 'ok') digest.lastSuccess = Math.max(digest.lastSuccess ?? 0, position);
+  const todos = todosOf(call);
+  if (todos) digest.todos = later(digest.todos, position, applyTodos(digest.todos?.[1] ?? [], todos));
+}
+
+function todosOf({ todos, status }: Partial<ObservationFields>): Todo[] | undefined {
+  return status === 'error' || status === 'denied' ? undefined : todos;
+}
+
+/** A digest takes records in order, and cannot take one back. True if this revision of a record needs it rebuilt. */
+export function upsetsDigest(digest: Digest, before: Draft, after: Draft): boolean {
+  if (before.kind !== 'observation' || after.kind !== 'observation') return false;
+  const [was, now] = [before.fields, after.fields];
+  if (was.status === now.status) return false;
+  if (was.status === 'ok' || was.status === 'error') return true;
+  if (after.thread.subagentId !== undefined) return false;
+  const position = after.seq ?? after.timeMs;
+  if (now.status === 'error' && position < (digest.lastSuccess ?? 0)) return true;
+  if (todosOf(was)) return !todosOf(now);
+  return todosOf(now) !== undefined && position < (digest.todos?.[0] ?? 0);
 }
 
 function applyTodos(list: Todo[], changes: Todo[]): Todo[] {

@@ -3,6 +3,7 @@ import { clean } from '../parsers/clean.ts';
 import type { Draft, Thread } from '../parsers/drafts.ts';
 import { copyOf, lapsed, merge } from '../parsers/merge.ts';
 import type { Batch, Rules } from './batch.ts';
+import { upsetsDigest } from './brief.ts';
 import { addFacts } from './facts.ts';
 import { findCheckout, headOf } from './git.ts';
 import { projectOf, type Project } from './project.ts';
@@ -164,7 +165,8 @@ export class Commit {
     const session = this.thread(thread.session);
     if (session.settled) draft = lapsed(draft);
     const pending = compare(draft, thread.n, stored);
-    if (stored && (hasMoved(draft, thread.n, stored) || resultWasCorrected(stored.draft, draft))) {
+    const digest = session.memory.owned?.digest ?? {};
+    if (stored && (hasMoved(draft, thread.n, stored) || upsetsDigest(digest, stored.draft, draft))) {
       this.rebuild(session.n);
       this.rebuild(this.thread(stored.thread).session);
     } else if (pending.changed) absorb(thread, session, draft, !stored);
@@ -206,11 +208,4 @@ export class Commit {
     this.published.set(thread, summary);
     thread.record = this.replace(draft, thread);
   }
-}
-
-/** A digest can take in a result, but cannot take one back. */
-function resultWasCorrected(before: Draft, after: Draft): boolean {
-  if (before.kind !== 'observation' || after.kind !== 'observation') return false;
-  const { status } = before.fields;
-  return (status === 'ok' || status === 'error') && status !== after.fields.status;
 }
