@@ -3,11 +3,10 @@ import { execFileSync } from 'node:child_process';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { gzipSync } from 'node:zlib';
+import { CLI } from './machine.ts';
 
-const CLI = fileURLToPath(new URL('../../dist/sessiontail.js', import.meta.url));
-const FIXTURES = fileURLToPath(new URL('../../fixtures/recorded', import.meta.url));
+const FIXTURES = 'fixtures/recorded';
 /** The shortest time between a live session's requests. */
 const SPACING_MS = { http: 100, clickhouse: 10_000, otlp: 2000 };
 const REVISED_WHILE_LIVE = new Set(['session', 'brief', 'turn']);
