@@ -1,8 +1,9 @@
 /** Compiling the duties takes longer than running them, so V8's bytecode for each event is kept with the hook state. */
-import { closeSync, constants, existsSync, fstatSync, openSync, readFileSync } from 'node:fs';
+import { constants, existsSync, readFileSync, type Stats } from 'node:fs';
 import { join } from 'node:path';
 import { Script } from 'node:vm';
 import { hookStateFolder, sessionFolder } from './contract/paths.ts';
+import { readBytes } from './files.ts';
 import type { Request, serve } from './serve.ts';
 import { isOwnFile, writeState } from './state.ts';
 
@@ -34,17 +35,10 @@ function writeCode(home: string, path: string, code: Buffer): void {
 }
 
 function readCode(path: string): Buffer | undefined {
-  let fd;
-  try {
-    fd = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK | constants.O_NOFOLLOW);
-    const stats = fstatSync(fd);
-    if (!isOwnFile(stats) || (process.platform !== 'win32' && stats.mode & 0o077)) return undefined;
-    const bytes = readFileSync(fd);
-    const code = bytes.subarray(0, bytes.length >> 1);
-    return code.equals(bytes.subarray(code.length)) ? code : undefined;
-  } catch {
-    return undefined;
-  } finally {
-    if (fd !== undefined) closeSync(fd);
-  }
+  const isPrivate = (stats: Stats): boolean =>
+    isOwnFile(stats) && (process.platform === 'win32' || !(stats.mode & 0o077));
+  const bytes = readBytes(path, constants.O_NOFOLLOW, isPrivate);
+  if (!bytes) return undefined;
+  const code = bytes.subarray(0, bytes.length >> 1);
+  return code.equals(bytes.subarray(code.length)) ? code : undefined;
 }
