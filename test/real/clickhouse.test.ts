@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { toRow } from '../../uploader/destinations/clickhouse/columns.ts';
-import { corpus, corpusTest } from '../support/corpus.ts';
+import { bothCorpora, corpusTest } from '../support/corpus.ts';
 import { FIXTURES, fromLines, Sandbox } from '../support/sandbox.ts';
 import { LAST_YEAR_MS, Session } from '../support/transcript.ts';
 import { startClickHouse } from './clickhouse-server.ts';
@@ -62,11 +62,7 @@ async function expectSameAfterFaults(folders) {
 test('the totals equal local usage after outages, a kill and sending everything twice', () =>
   expectSameAfterFaults([join(FIXTURES, 'recorded')]));
 
-corpusTest(
-  'so do those of both corpora',
-  () => expectSameAfterFaults(['public', 'recorded/claude/projects', 'recorded/codex'].map((at) => join(corpus, at))),
-  300_000,
-);
+corpusTest('so do those of both corpora', () => expectSameAfterFaults(bothCorpora()), 300_000);
 
 test('resends, moves and retractions leave one row or none, in any order, merged or not', async () => {
   const { server } = await team();

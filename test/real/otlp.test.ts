@@ -2,7 +2,7 @@ import generated from '@opentelemetry/otlp-transformer/build/src/generated/root.
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { spansIn, startCollector } from '../support/collector.ts';
-import { corpus, corpusTest } from '../support/corpus.ts';
+import { bothCorpora, corpusTest } from '../support/corpus.ts';
 import { FIXTURES, Sandbox } from '../support/sandbox.ts';
 import { deliverThroughFaults } from './ordeal.ts';
 
@@ -59,11 +59,7 @@ async function expectTracesAfterFaults(folders) {
 test('whole, valid traces arrive through outages and a kill, with the same ids on any machine', () =>
   expectTracesAfterFaults([join(FIXTURES, 'recorded')]));
 
-corpusTest(
-  'so do those of both corpora',
-  () => expectTracesAfterFaults(['public', 'recorded/claude/projects', 'recorded/codex'].map((at) => join(corpus, at))),
-  300_000,
-);
+corpusTest('so do those of both corpora', () => expectTracesAfterFaults(bothCorpora()), 300_000);
 
 test('the check refuses a field that the definitions lack', () => {
   expect(() => expectValid({ resourceSpans: [{ scopeSpans: [{ spans: [{ startTime: '1' }] }] }] })).toThrow('equal');

@@ -1,3 +1,4 @@
+import { join } from 'node:path';
 import { test } from 'vitest';
 
 /** A folder of real transcripts with `recorded/` and `public/`, each with its expected figures. */
@@ -8,3 +9,6 @@ export function corpusTest(name, body, timeoutMs = 120_000) {
   console.warn(`Skipped, since SESSIONTAIL_TEST_CORPUS is not set: ${name}`);
   return test.skip(name, body);
 }
+
+/** The folders that hold both corpora's transcripts, for `backfill`. */
+export const bothCorpora = () => ['public', 'recorded/claude/projects', 'recorded/codex'].map((at) => join(corpus, at));
