@@ -2,7 +2,7 @@
 import { spawn, type ChildProcess } from 'node:child_process';
 import { once } from 'node:events';
 import { parse } from 'node:path';
-import { scriptPath } from '../hooks/install/launchers.ts';
+import { scriptPath } from '../machine/package.ts';
 
 /** A wait for the store holds up every question and request, so such a process gives up early and tries again. */
 export const BUSY_TIMEOUT_MS = 5000;

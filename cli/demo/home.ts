@@ -1,11 +1,9 @@
 /** Builds a made-up user's home from the bundled fixtures. */
 import { mkdirSync, readdirSync, readFileSync, realpathSync, utimesSync, writeFileSync } from 'node:fs';
 import { dirname, join, sep } from 'node:path';
-import { fileURLToPath } from 'node:url';
+import { PACKAGE_FOLDER } from '../../machine/package.ts';
 
-/** This file runs from dist/ when bundled, and from cli/demo/ in tests. */
-const PACKAGE = new URL(import.meta.url.endsWith('.ts') ? '../../' : '../', import.meta.url);
-const FIXTURES = fileURLToPath(new URL('fixtures/constructed/demo', PACKAGE));
+const FIXTURES = join(PACKAGE_FOLDER, 'fixtures/constructed/demo');
 const STORY_END_MS = Date.parse('2026-12-01T17:00:00Z');
 /** Cursor's lines have no time, so its file's is used. */
 const FILE_AGE_MS = 5 * 3_600_000;

@@ -1,8 +1,8 @@
 /** `start` and `stop`: the daemon in the background. */
 import { realpathSync, statSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { scriptPath } from '../../hooks/install/launchers.ts';
 import { findHome, logPath } from '../../machine/home.ts';
+import { scriptPath } from '../../machine/package.ts';
 import { runDetached } from '../lifetime.ts';
 import { findDaemon, type Presence } from '../workspace/presence.ts';
 import { stopReader } from '../workspace/reader.ts';

@@ -3,10 +3,10 @@ import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync, readdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { PACKAGE_FOLDER } from '../../hooks/install/launchers.ts';
 import { isExecutable, programsOnPath } from '../../hooks/install/profiles.ts';
 import { readReceipt } from '../../hooks/install/receipt.ts';
 import { findHome, userHome } from '../../machine/home.ts';
+import { PACKAGE_FOLDER } from '../../machine/package.ts';
 import { shellWord } from '../../machine/paths.ts';
 import {
   BUILT_AT_INSTALL,

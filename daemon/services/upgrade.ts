@@ -1,7 +1,7 @@
 /** When the package is upgraded while the daemon runs, this starts the new version, which stops the old one. */
 import { join } from 'node:path';
-import { PACKAGE_FOLDER } from '../../hooks/install/launchers.ts';
 import { readText } from '../../machine/files.ts';
+import { PACKAGE_FOLDER } from '../../machine/package.ts';
 import { parseObject } from '../../parsers/json.ts';
 import type { Service } from '../daemon.ts';
 import { runDetached } from '../lifetime.ts';

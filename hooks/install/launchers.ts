@@ -3,21 +3,13 @@
  * rewrites the scripts and leaves the commands alone, so Codex's approval of them holds.
  */
 import { realpathSync } from 'node:fs';
-import { dirname, isAbsolute, join, relative } from 'node:path';
-import { fileURLToPath } from 'node:url';
+import { isAbsolute, join, relative } from 'node:path';
+import { DIST, PACKAGE_FOLDER, scriptPath, type Program } from '../../machine/package.ts';
 import { shellWord } from '../../machine/paths.ts';
 import { INSTALLABLE_AGENTS, type InstallableAgent } from '../contract/settings.ts';
 import { DIALECTS } from '../dialects/all.ts';
 import { programsOnPath } from './profiles.ts';
 
-type Program = 'sessiontail' | 'sessiontail-hook';
-
-const SCRIPTS: Record<Program, string> = { sessiontail: 'sessiontail.js', 'sessiontail-hook': 'sessiontail-hook.cjs' };
-export const PROGRAMS = Object.keys(SCRIPTS) as Program[];
-
-/** Every bundle lies directly in dist/. */
-const DIST = dirname(fileURLToPath(import.meta.url));
-export const PACKAGE_FOLDER = dirname(DIST);
 export const PLUGIN_FOLDER = join(PACKAGE_FOLDER, 'hooks/plugins/sessiontail');
 
 /** What to print when the hook cannot run, for each agent that would block the action if it got nothing. */
@@ -25,8 +17,6 @@ const CARRY_ON = INSTALLABLE_AGENTS.flatMap((agent) => {
   const output = DIALECTS[agent].write({}, undefined);
   return output ? { agent, text: JSON.stringify(output) } : [];
 });
-
-export const scriptPath = (program: Program): string => join(DIST, SCRIPTS[program]);
 
 export function launcherPath(home: string, program: Program): string {
   return join(home, 'bin', process.platform === 'win32' ? `${program}.cmd` : program);

@@ -1,6 +1,8 @@
 /** The page's files, which hold nothing private, and its data, which needs a caller. */
 import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { Hono } from 'hono';
+import { PACKAGE_FOLDER } from '../../machine/package.ts';
 import type { Viewer } from '../../store/access.ts';
 import type { HeldAboutMe } from '../../store/hub/held.ts';
 import type { PlanSummary, SharedPlan } from '../../store/hub/plans.ts';
@@ -45,11 +47,10 @@ export type PageAnswers<Caller> = {
 const ICON = `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 24 24"><rect width="24" height="24" rx="6" fill="#5565e8"/>
 <path d="M6.5 7.5h11M6.5 12h11M6.5 16.5h5m5.5 0h.01" stroke="#fff" stroke-width="2.2" stroke-linecap="round"/></svg>`;
 
-/** The build puts the page's files beside the bundles. In tests, this module also runs from its source. */
-const BUILT = new URL(import.meta.url.endsWith('.ts') ? '../../dist/page/' : 'page/', import.meta.url);
+const BUILT = join(PACKAGE_FOLDER, 'dist/page');
 
 export function pageFiles<Caller>({ isHub = false } = {}): Routes<Caller> {
-  const built = (name: string): string => readFileSync(new URL(name, BUILT), 'utf8');
+  const built = (name: string): string => readFileSync(join(BUILT, name), 'utf8');
   const files = [
     ['/', 'text/html', built('index.html').replace('<html', isHub ? '<html data-hub' : '<html')],
     ['/main.js', 'text/javascript', built('main.js')],

@@ -9,7 +9,7 @@ import { countSessions } from '../../store/threads.ts';
 import { CLI, Sandbox } from '../support/sandbox.ts';
 import { Session } from '../support/transcript.ts';
 
-vi.mock('../../hooks/install/launchers.ts', async (original) => ({ ...(await original()), scriptPath: () => CLI }));
+vi.mock('../../machine/package.ts', async (original) => ({ ...(await original()), scriptPath: () => CLI }));
 
 /** A history of 5 MB, and this process standing in for a report that has just answered. */
 function machine() {

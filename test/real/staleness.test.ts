@@ -16,7 +16,7 @@ import { selectRecords } from '../../store/records.ts';
 import { CLI, Sandbox } from '../support/sandbox.ts';
 import { Session } from '../support/transcript.ts';
 
-vi.mock('../../hooks/install/launchers.ts', async (original) => ({ ...(await original()), scriptPath: () => CLI }));
+vi.mock('../../machine/package.ts', async (original) => ({ ...(await original()), scriptPath: () => CLI }));
 
 const canLimit = spawnSync('prlimit', ['--version']).status === 0;
 const texts = ({ store }) => [...selectRecords(store, { kinds: ['message'] })].map(({ text }) => text).sort();

@@ -7,7 +7,7 @@ import { Reader } from './reader.ts';
 const YEAR_MS = 365 * 86_400_000;
 const NOW_MS = Date.now();
 
-vi.mock('../../hooks/install/launchers.ts', async (original) => ({
+vi.mock('../../machine/package.ts', async (original) => ({
   ...(await original()),
   scriptPath: () => process.execPath,
 }));

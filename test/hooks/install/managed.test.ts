@@ -13,11 +13,6 @@ const ONLY = { allowManagedHooksOnly: true };
 const MAIN = 'managed-settings.json';
 const dropIn = (name) => `managed-settings.d/${name}`;
 
-// The source finds the plugin from dist/, where this test does not run.
-vi.mock('../../../hooks/install/launchers.ts', async (original) => ({
-  ...(await original()),
-  PLUGIN_FOLDER: join(import.meta.dirname, '../../../hooks/plugins/sessiontail'),
-}));
 afterEach(() => void vi.unstubAllEnvs());
 
 test.each([
