@@ -77,10 +77,10 @@ export type LineProblem = { skipped: string } | { unknownType: string };
 /** Lets a first report take usage from a large history quickly. The lines that it needs still go through `parse`. */
 export interface Skim<State = unknown> {
   /**
-   * Returns nothing for a line that changes neither a usage record nor its thread's directory. Otherwise it returns
-   * the line's bytes, less any long text that the parser would not read.
+   * False for a line that changes neither a usage record nor its thread's directory. In place of true, it can return
+   * the line as text, less any long part that the parser would not read.
    */
-  select(line: Buffer, state: State): Buffer | undefined;
+  select(line: Buffer, state: State): boolean | string;
   /** Removes from a parsed line what only other kinds of record use. */
   trim?(line: JsonObject): void;
   /** The JSON keys of a line's time and of its directory. Their values are only used to choose which files to read. */

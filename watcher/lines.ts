@@ -55,9 +55,9 @@ export class LineReader {
       if (this.progress.discarding) this.progress.discarding = false;
       else if (lf - from >= MAX_FRAME_BYTES) this.skip('line too long');
       else {
-        const whole = bytes.subarray(from, lf);
-        const line = skim && lf < tailAt ? skim.select(whole, this.progress.state) : whole;
-        if (line) this.readLine(line, from, true, batch);
+        const line = bytes.subarray(from, lf);
+        const wanted = skim && lf < tailAt ? skim.select(line, this.progress.state) : true;
+        if (wanted) this.readLine(line, from, true, batch, wanted === true ? undefined : wanted);
       }
       from = lf + 1;
       if (this.progress.lines) this.progress.lines.read++;
@@ -86,9 +86,8 @@ export class LineReader {
     if (lines && counts.skipped[reason] === 1) lines.firstSkipped[reason] = lines.read + 1;
   }
 
-  private readLine(bytes: Buffer, at: number, terminated: boolean, batch: Batch): boolean {
+  private readLine(bytes: Buffer, at: number, terminated: boolean, batch: Batch, text = decodeText(bytes)): boolean {
     batch.lineAt = at;
-    const text = decodeText(bytes);
     const whole = parseObject(text);
     if (whole) {
       this.parse(whole, at, batch);

@@ -8,11 +8,11 @@ const USAGE = Buffer.from('"usage"');
 export const skim: Skim<ClaudeState> = {
   select(line, state) {
     // The first lines give the file its directory and its first time, which decides who owns a copy.
-    if (state.cwd === undefined || state.firstMs === undefined) return line;
+    if (state.cwd === undefined || state.firstMs === undefined) return true;
     // A request that the agent makes for itself names its model on an earlier line than its usage.
-    if (state.agentId === 'model-calls') return line;
+    if (state.agentId === 'model-calls') return true;
     // The only calls that `trim` leaves are web searches, whose results say how many to charge for.
-    return line.includes(USAGE) || state.calls.some(({ callId }) => line.includes(callId)) ? line : undefined;
+    return line.includes(USAGE) || state.calls.some(({ callId }) => line.includes(callId));
   },
   trim(line) {
     const message = line.type === 'assistant' ? asObject(line.message) : undefined;

@@ -22,11 +22,14 @@ export function readUsageRecord(record: JsonObject, state: CodexState, sink: Sin
 
 /** A relay can give every response one id. The thread's total then shows that a record is no repeat of the last. */
 function isReused(responseId: string | undefined, record: JsonObject, state: CodexState): boolean {
-  const { input_tokens: input, output_tokens: output } = asObject(record.thread_token_usage ?? record.usage) ?? {};
-  const total = (asCount(input) ?? 0) + (asCount(output) ?? 0);
+  const total = runningTotalOf(asObject(record.thread_token_usage ?? record.usage) ?? {});
   const [lastId, lastTotal] = state.lastResponse ?? [];
   state.lastResponse = responseId === undefined ? undefined : [responseId, total];
   return responseId !== undefined && responseId === lastId && total !== lastTotal;
+}
+
+export function runningTotalOf(totals: JsonObject): number {
+  return (asCount(totals.input_tokens) ?? 0) + (asCount(totals.output_tokens) ?? 0);
 }
 
 /** Codex repeats `token_count`, so only a line whose running total has changed stands for a new response. */
@@ -35,7 +38,7 @@ export function readTokenCount(event: JsonObject, state: CodexState, sink: Sink)
   const info = state.hasUsageRecords ? undefined : asObject(event.info);
   const totals = asObject(info?.total_token_usage);
   if (!totals) return;
-  const total = (asCount(totals.input_tokens) ?? 0) + (asCount(totals.output_tokens) ?? 0);
+  const total = runningTotalOf(totals);
   if (total === state.runningTotal) return;
   state.runningTotal = total;
   const last = asObject(info?.last_token_usage);

@@ -52,7 +52,7 @@ export const copilotCli: Format<CopilotState> = {
   parse,
   skim: {
     select: (line, { copiedBeforeMs }) =>
-      copiedBeforeMs === undefined && UNSKIMMED.test(line.toString('latin1', 0, 24)) ? undefined : line,
+      copiedBeforeMs !== undefined || !UNSKIMMED.test(line.toString('latin1', 0, 24)),
     timeKey: 'timestamp',
     directoryKey: 'cwd',
   },

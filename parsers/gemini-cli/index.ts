@@ -24,7 +24,7 @@ export const geminiCli: Format<GeminiState> = {
   start: () => ({ conversation: { seq: 0 }, responses: [], prompts: [], titles: 0 }),
   parse,
   skim: {
-    select: (line) => line,
+    select: () => true,
     trim: (line) => void delete line.toolCalls,
     timeKey: 'timestamp',
   },
