@@ -6,8 +6,8 @@ import type { Found } from './sweep.ts';
 
 const HEAD_BYTES = 1 << 10;
 const TAIL_BYTES = 4 << 10;
-/** Enough for a header with the agent's instructions in it. */
-const OPENING_BYTES = 32 << 10;
+/** A short read usually holds the directory. A long one is enough for a header with the agent's instructions in it. */
+const OPENING_BYTES = { short: 4 << 10, long: 32 << 10 };
 const MAX_PATH_BYTES = 1 << 10;
 /** The opening quote lets the search pass over most characters at once. */
 const QUOTED_UUID = /"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}/g;
@@ -45,8 +45,17 @@ export interface Opening {
 }
 
 export function openingOf({ transcript }: Found, text?: string): Opening {
-  const bytes = withFile(transcript.path, (read) => read(0, OPENING_BYTES)) ?? Buffer.alloc(0);
   const { directoryKey } = transcript.format.skim!;
+  const opening = withFile(transcript.path, (read) => {
+    const start = read(0, OPENING_BYTES.short);
+    const short = openingIn(start, directoryKey, text);
+    const isEnough = short.directory !== undefined && (text === undefined || start.includes(LF));
+    return isEnough ? short : openingIn(read(0, OPENING_BYTES.long), directoryKey, text);
+  });
+  return opening ?? openingIn(Buffer.alloc(0), directoryKey, text);
+}
+
+function openingIn(bytes: Buffer, directoryKey: string | undefined, text: string | undefined): Opening {
   const key = `"${directoryKey}":`;
   const at = directoryKey === undefined ? -1 : bytes.indexOf(key);
   const after = at === -1 ? '' : bytes.toString('utf8', at + key.length, at + key.length + MAX_PATH_BYTES);

@@ -50,7 +50,8 @@ export function* survey(
     for (const entry of walk(start, wanted, mayEnter)) {
       const { path } = entry;
       const stats = 'stats' in entry ? entry.stats : undefined;
-      if (stats && (stats.isDirectory() || stamps.get(path) === stampOf(stats))) {
+      const known = stamps.get(path);
+      if (stats && (stats.isDirectory() || (known && known === stampOf(stats)))) {
         yield { path, stats };
         continue;
       }
@@ -59,8 +60,8 @@ export function* survey(
       const transcript =
         transcriptAt(path, format) ?? (!stats || path === place || !isWithin(path, place) ? anyName : null);
       if (!transcript) continue;
-      const isReread = stats !== undefined && stamps.get(path) === outdated(stampOf(stats));
-      const isOutdated = stamps.get(path)?.startsWith(outdated(''));
+      const isOutdated = known?.startsWith(outdated(''));
+      const isReread = isOutdated && stats !== undefined && known === outdated(stampOf(stats));
       const { size = 0, mtimeMs: modifiedMs = 0 } = stats ?? {};
       yield { path, stats, found: { transcript, size, modifiedMs, isOutdated, isReread } };
     }

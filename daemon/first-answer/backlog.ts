@@ -1,7 +1,7 @@
 /** The files that are still unread when a first report runs, and the ways to choose and read some of them. */
 import { projectOf, type Project } from '../../machine/project.ts';
 import { placesOf } from '../../machine/remotes.ts';
-import { cluesIn, lastPart, type Clues } from '../../machine/worktrees.ts';
+import { lastPart, namesSuggestedBy } from '../../machine/worktrees.ts';
 import type { Store } from '../../store/database.ts';
 import type { Preview } from '../../store/preview.ts';
 import type { PricedStore } from '../../store/reports/pricing/spend.ts';
@@ -26,9 +26,15 @@ export interface Unread extends Found {
   outline?: SkimmedFile;
 }
 
+interface KnownProject extends Project {
+  places: (string | null)[];
+  /** If its folder is a removed worktree, it joins a project that has one of these names. */
+  suggestedNames: string[];
+}
+
 export class Backlog {
   readonly unread: Set<Unread>;
-  private readonly projects = new Map<string, Project & { clues: Clues }>();
+  private readonly projects = new Map<string, KnownProject>();
   /** The index for `namedAfter`. Agents' ids differ in length, so each length has one of its own. */
   private readonly endings = new Map<number, Map<string, Unread[]>>();
 
@@ -68,10 +74,8 @@ export class Backlog {
     const { directory, mayMention } = (file.opening ??= openingOf(file, repositoryName));
     if (directory === undefined || mayMention) return true;
     const project = this.projectAt(directory);
-    if (placesOf(project, project.projectDir).some((place) => places.includes(place))) return true;
-    // A removed worktree joins a project by its name.
-    const { folders, names } = project.clues;
-    return [...folders, ...names].some((name) => places.some((place) => place && lastPart(place) === lastPart(name)));
+    if (project.places.some((place) => places.includes(place))) return true;
+    return project.suggestedNames.some((name) => places.some((place) => place && lastPart(place) === name));
   }
 
   /** False only if the file has no line of this project from `sinceMs` on. What is known already is asked first. */
@@ -91,9 +95,12 @@ export class Backlog {
     return file.directory ? this.projectAt(file.directory) : undefined;
   }
 
-  private projectAt(directory: string): Project & { clues: Clues } {
-    if (!this.projects.has(directory))
-      this.projects.set(directory, { ...projectOf(directory), clues: cluesIn(directory) });
+  private projectAt(directory: string): KnownProject {
+    if (!this.projects.has(directory)) {
+      const project = projectOf(directory);
+      const places = placesOf(project, project.projectDir);
+      this.projects.set(directory, { ...project, places, suggestedNames: namesSuggestedBy(directory) });
+    }
     return this.projects.get(directory)!;
   }
 
@@ -112,9 +119,9 @@ export class Backlog {
   }
 
   /** Agents name most of a session's files, or their folder, after its id. Others are known once they were looked at. */
-  filesOf(sessionIds: Iterable<string | null>, among: Iterable<Unread> = this.unread): Unread[] {
+  filesOf(sessionIds: Iterable<string | null>, among: Set<Unread> = this.unread): Unread[] {
     const ids = new Set(sessionIds);
-    if (ids.size === 0) return [];
+    if (ids.size === 0 || among.size === 0) return [];
     const isWanted = (id: string | null): boolean => ids.has(id);
     const named = new Set([...ids].flatMap((id) => (id ? this.namedAfter(id) : [])));
     return [...among].filter(

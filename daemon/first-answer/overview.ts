@@ -6,6 +6,7 @@ import { projectOf } from '../../machine/project.ts';
 import type { Preview } from '../../store/preview.ts';
 import { standingIn, type Standing } from '../../store/reports/brief/leading.ts';
 import {
+  candidatesAt,
   DEFAULT_LIMIT,
   describeOverview,
   overviewTotals,
@@ -64,12 +65,13 @@ async function choose(
 ): Promise<OverviewPlan> {
   const { store } = backlog.workspace;
   const ids = sessionIdsByRow(preview.store);
+  const candidates = candidatesAt(preview.store, directory, options);
   for (let spare = 0; ;) {
     const unread = new Set([...backlog.unread].flatMap(({ outline }) => outline?.sessionIds ?? []));
     const storedIds = sessionIdsByRow(store);
     const rows = new Map(sessionRows(store, {}).map((row) => [storedIds.get(row.n), row]));
     const guesses = new Map<string | null, Standing>();
-    const plan = planOverview(preview.store, directory, options, ({ n }) => {
+    const plan = planOverview(candidates, options, ({ n }) => {
       const id = ids.get(n)!;
       if (!unread.has(id)) return standingIn(store, rows.get(id)?.brief ?? null);
       // Each round looks further ahead, so that a long run of sessions without work takes few rounds.

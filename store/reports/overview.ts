@@ -40,24 +40,37 @@ export interface OverviewPlan extends Pick<Overview, 'scope' | 'branch'> {
   otherBranches: SessionRow[];
 }
 
+/** The sessions that an overview chooses among. */
+interface Candidates {
+  branch: string | null;
+  inProject: SessionRow[];
+  /** Only if the project has no session. */
+  all: SessionRow[] | undefined;
+}
+
 export const DEFAULT_LIMIT = 3;
 const OTHER_BRANCHES = 5;
 const NOTES = 3;
 
 export function overviewAt(source: PricedStore, directory: string, options: OverviewOptions = {}): Overview {
-  const plan = planOverview(source.store, directory, options, ({ brief }) => standingIn(source.store, brief));
+  const candidates = candidatesAt(source.store, directory, options);
+  const plan = planOverview(candidates, options, ({ brief }) => standingIn(source.store, brief));
   return describeOverview(source, directory, plan, overviewTotals(source, plan));
+}
+
+export function candidatesAt(store: Store, directory: string, options: OverviewOptions): Candidates {
+  const checkout = findCheckout(directory);
+  const branch = options.branch ?? (checkout && headOf(checkout).branch) ?? null;
+  const inProject = sessionRows(store, { projects: projectsAt(directory) });
+  return { branch, inProject, all: inProject.length === 0 ? sessionRows(store, {}) : undefined };
 }
 
 /** Asks `standingOf` only about the sessions that decide the choice, since a first answer has to read those in full. */
 export function planOverview(
-  store: Store,
-  directory: string,
+  { branch, inProject, all }: Candidates,
   options: OverviewOptions,
   standingOf: (row: SessionRow) => Standing,
 ): OverviewPlan {
-  const checkout = findCheckout(directory);
-  const branch = options.branch ?? (checkout && headOf(checkout).branch) ?? null;
   const limit = options.limit ?? DEFAULT_LIMIT;
   const leadersBy = (rows: SessionRow[], key: 'branch' | 'projectDir', count: number): SessionRow[] => {
     const leaders: SessionRow[] = [];
@@ -65,11 +78,7 @@ export function planOverview(
       if (leaders.push(...leadingSessions(group, 1, standingOf)) === count) break;
     return leaders;
   };
-  const inProject = sessionRows(store, { projects: projectsAt(directory) });
-  if (inProject.length === 0) {
-    const covered = sessionRows(store, {});
-    return { scope: 'all', branch, covered, shown: leadersBy(covered, 'projectDir', limit), otherBranches: [] };
-  }
+  if (all) return { scope: 'all', branch, covered: all, shown: leadersBy(all, 'projectDir', limit), otherBranches: [] };
   // Some agents record no branch. Their sessions are shown here rather than nowhere.
   const here = inProject.filter((row) => row.branch === branch || row.branch === null);
   const didWork = (row: SessionRow): boolean => standingOf(row) === 'work';
