@@ -4,6 +4,7 @@
  * A lookup asks each block. A process that looks up many ids keeps a Bloom filter for each full block, to skip most.
  */
 import type { Statement } from 'better-sqlite3';
+import { BlockFilters, PREFIX_BYTES } from './id-filters.ts';
 
 /** What the index uses of the store that holds it. */
 interface Queries {
@@ -13,8 +14,6 @@ interface Queries {
 
 /** A block has 32,768 rows. The index `records_by_id` is on this expression and the id. */
 const BLOCK_BITS = 15;
-const FILTER_BITS = 1 << 19;
-const FILTER_PROBES = 4;
 /** Building a block's filter costs about as much as asking it for this many ids. */
 const WORTH_FILTERS = 2000;
 
@@ -26,7 +25,7 @@ const IN_BLOCK = `SELECT ids.key, r.n FROM json_each(?) ids CROSS JOIN records r
   ON r.n >> ${BLOCK_BITS} = ? AND r.id = unhex(ids.value)`;
 
 export class IdIndex {
-  private filters: Uint8Array[] = [];
+  private filters = new BlockFilters();
   private lookups = 0;
   /** Counts how often the last row was deleted, after which a full block can take new rows. */
   private shrinks: string | undefined;
@@ -40,7 +39,7 @@ export class IdIndex {
     const lastBlock = this.lastBlock();
     this.lookups += ids.length;
     if (this.lookups >= WORTH_FILTERS) this.buildFilters(lastBlock);
-    const likely = likelyIn(this.filters, ids);
+    const likely = this.filters.likelyIn(ids);
     const inBlock = this.store.sql<[number, number]>(IN_BLOCK).raw();
     for (let block = lastBlock; block >= 0 && rows.size < ids.length; block--) {
       const asked = likely[block] ?? ids;
@@ -62,52 +61,21 @@ export class IdIndex {
 
   /** A filter may have been built from rows that were never committed. */
   afterRollback(): void {
-    this.filters = [];
+    this.filters = new BlockFilters();
   }
 
+  /** Gives -1 for a store with no records. */
   private lastBlock(): number {
-    return (this.store.sql<number | null>('SELECT max(n) FROM records').pluck().get() ?? 0) >> BLOCK_BITS;
+    return (this.store.sql<number | null>('SELECT max(n) FROM records').pluck().get() ?? -1) >> BLOCK_BITS;
   }
 
   private buildFilters(fullBlocks: number): void {
     const shrinks = this.store.meta('shrinks');
-    if (shrinks !== this.shrinks) this.filters = [];
+    if (shrinks !== this.shrinks) this.filters = new BlockFilters();
     this.shrinks = shrinks;
-    const prefixes = `SELECT unhex(group_concat(hex(substr(id, 1, 6)), '')) FROM records INDEXED BY records_by_id
-      WHERE n >> ${BLOCK_BITS} = ?`;
-    while (this.filters.length < fullBlocks) {
-      const bytes = this.store.sql<Buffer | null>(prefixes).pluck().get(this.filters.length) ?? Buffer.alloc(0);
-      const filter = new Uint8Array(FILTER_BITS / 8);
-      for (let at = 0; at < bytes.length; at += 6) add(filter, bytes.readUIntBE(at, 3), bytes.readUIntBE(at + 3, 3));
-      this.filters.push(filter);
-    }
+    const prefixes = `SELECT unhex(group_concat(hex(substr(id, 1, ${PREFIX_BYTES})), ''))
+      FROM records INDEXED BY records_by_id WHERE n >> ${BLOCK_BITS} = ?`;
+    while (this.filters.blocks < fullBlocks)
+      this.filters.add(this.store.sql<Buffer | null>(prefixes).pluck().get(this.filters.blocks) ?? Buffer.alloc(0));
   }
-}
-
-/** For each filter, the ids that its block may hold. */
-function likelyIn(filters: Uint8Array[], ids: readonly string[]): string[][] {
-  const likely: string[][] = filters.map(() => []);
-  if (filters.length === 0) return likely;
-  for (const id of ids) {
-    const first = parseInt(id.slice(0, 6), 16);
-    const step = parseInt(id.slice(6, 12), 16);
-    for (let block = 0; block < filters.length; block++)
-      if (mayHold(filters[block]!, first, step)) likely[block]!.push(id);
-  }
-  return likely;
-}
-
-function add(filter: Uint8Array, first: number, step: number): void {
-  for (let probe = 0; probe < FILTER_PROBES; probe++) {
-    const bit = (first + probe * step) & (FILTER_BITS - 1);
-    filter[bit >> 3]! |= 1 << (bit & 7);
-  }
-}
-
-function mayHold(filter: Uint8Array, first: number, step: number): boolean {
-  for (let probe = 0; probe < FILTER_PROBES; probe++) {
-    const bit = (first + probe * step) & (FILTER_BITS - 1);
-    if ((filter[bit >> 3]! & (1 << (bit & 7))) === 0) return false;
-  }
-  return true;
 }

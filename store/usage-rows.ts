@@ -36,7 +36,7 @@ export function writeUsage(store: Store, record: number, thread: number, draft: 
   ];
   // A REPLACE would not run the trigger that takes the old row out of the sums.
   const insert = store.sql(INSERT);
-  if (insert.run(values).changes > 0) return;
+  if (insert.run(...values).changes > 0) return;
   store.sql('DELETE FROM usage WHERE record = ?').run(record);
-  insert.run(values);
+  insert.run(...values);
 }

@@ -2,6 +2,7 @@ import { hash } from 'node:crypto';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { Store } from '../../store/database.ts';
+import { BlockFilters, PREFIX_BYTES } from '../../store/id-filters.ts';
 import { placeFormat1Store } from '../support/released.ts';
 import { Sandbox } from '../support/sandbox.ts';
 
@@ -33,6 +34,22 @@ test('ids are found in every block, with filters and without, also when another 
   const later = [rows.at(-1) + 1, 7 * BLOCK - 1, 7 * BLOCK];
   put(other, ...later);
   expectFound(store, [...rows, ...later]);
+});
+
+test('ids are found in more blocks than share one table of filters', () => {
+  const store = open();
+  const rows = Array.from({ length: 70 }, (_, block) => block * BLOCK + 1);
+  store.transaction(() => put(store, ...rows));
+  expectFound(store, rows);
+});
+
+test('a filter rules out nearly all ids of other blocks', () => {
+  const filters = new BlockFilters();
+  const blocks = [0, 1].map((block) => Array.from({ length: BLOCK }, (_, n) => idOf(block * BLOCK + n)));
+  for (const ids of blocks) filters.add(Buffer.from(ids.map((id) => id.slice(0, 2 * PREFIX_BYTES)).join(''), 'hex'));
+  const [first, second] = filters.likelyIn(blocks[1]);
+  expect(second).toHaveLength(BLOCK);
+  expect(first.length).toBeLessThan(BLOCK / 1000);
 });
 
 test('a block that takes rows again after the last ones were deleted is not skipped', () => {
