@@ -70,7 +70,7 @@ async function decideAll(
   const decisions = firings.map(async ({ duty, deadlineMs }): Promise<Decided[]> => {
     try {
       const pending = duty.decide(event, context, answers);
-      const decision = pending instanceof Promise ? await within(startMs + deadlineMs - Date.now(), pending) : pending;
+      const decision = pending instanceof Promise ? await until(startMs + deadlineMs, pending) : pending;
       return decision ? [{ ...decision, duty: duty.name }] : [];
     } catch {
       return [];
@@ -79,9 +79,13 @@ async function decideAll(
   return (await Promise.all(decisions)).flat();
 }
 
-function within<Result>(limitMs: number, pending: Promise<Result>): Promise<Result | undefined> {
+function until<Result>(endMs: number, pending: Promise<Result>): Promise<Result | undefined> {
   return new Promise((resolve, reject) => {
-    const timer = setTimeout(resolve, Math.max(1, limitMs), undefined);
-    pending.then(resolve, reject).finally(() => clearTimeout(timer));
+    const settled = pending.then(resolve, reject);
+    // A process's first timer costs a millisecond. With a duty that waits for no I/O, the hook exits before the next tick.
+    process.nextTick(() => {
+      const timer = setTimeout(resolve, Math.max(1, endMs - Date.now()), undefined);
+      void settled.finally(() => clearTimeout(timer));
+    });
   });
 }

@@ -14,8 +14,6 @@ const SHORTEST_MATCH = 7;
 const MAX_PASSES = 4;
 /** The kinds that say only that a secret was found by its name or place, and not what it is. */
 const GENERAL_KINDS = new Set(['password', 'secret', 'token', 'authorization']);
-const MAY_BE_GENERATED = /\d|[A-Z]{2}|[A-Za-z]{20}/;
-const DOCUMENTATION = /example|placeholder|your[-_]|[-_]here$|x{8}|0{12}/i;
 
 /** Replaces each recognised secret with `[redacted:kind]`. */
 export const redactSecrets: Redact = (text) => redactFound(text, findSecrets);
@@ -28,19 +26,6 @@ export function redactFound(text: string, find: (text: string) => Secret[]): str
     text = replaceSecrets(text, secrets);
   }
   return text;
-}
-
-/** Names a cloud key, provider token or private key in `text`, such as "AWS access key". */
-export function findBlockingSecret(text: string): string | null {
-  // Setting up the search takes milliseconds, which the hook spares the many prompts with nothing like a token.
-  if (!text.split(/\s/).some((word) => word.length >= 16 && MAY_BE_GENERATED.test(word))) return null;
-  // For the same reason, text with nothing hidden in it is searched only by the rules whose cues it holds.
-  const isCued = ({ cues }: Rule): boolean => cues.some((cue) => text.includes(cue));
-  const isPlain = !/[^ -~\n\t]/.test(text) && !isCued(hiddenRule);
-  const secret = (isPlain ? cueSearch(allRules().filter(isCued), []) : findSecrets)(text).find(
-    ({ name, start, end }) => name !== undefined && !DOCUMENTATION.test(text.slice(start, end)),
-  );
-  return secret?.name ?? null;
 }
 
 /** Secrets that overlap become one marker, of the kind that starts first or, failing that, says more. */

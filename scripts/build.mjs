@@ -19,6 +19,7 @@ const COMMAND_PARTS = {
   commands: 'cli/bundles/all.ts',
 };
 const HOOK_PARTS = {
+  'hook-blocking': 'parsers/secrets/blocking.ts',
   'hook-redact': 'parsers/redact.ts',
   'hook-totals': 'parsers/totals.ts',
   'hook-loops': 'hooks/duties/loops/in-run.ts',
@@ -31,8 +32,11 @@ const RARELY_NEEDED = [
   'machine/checked-json.ts',
   'machine/heap.ts',
   'machine/places.ts',
+  'machine/text.ts',
+  'node:child_process',
   'node:crypto',
   'node:zlib',
+  'parsers/checks/commands.ts',
   'parsers/redact.ts',
   'store/ledger.ts',
   'uploader/destinations/all.ts',
@@ -73,7 +77,7 @@ const buildHook = ([name, source]) =>
   });
 
 // The packages that most commands need are devDependencies and bundled, since loading them file by file is slow.
-const buildCommands = (entryPoints, plugins = []) =>
+const buildCommands = (entryPoints, { plugins = [], minifyIdentifiers = false } = {}) =>
   build({
     ...script,
     entryPoints,
@@ -83,7 +87,8 @@ const buildCommands = (entryPoints, plugins = []) =>
     plugins: [priceListPlugin, ...plugins],
     define: { ...script.define, 'import.meta.url': 'ownUrl' },
     banner: { js: `'use strict'; const ownUrl = require('node:url').pathToFileURL(__filename).href;` },
-    // Less text is quicker to load. Names stay, for the sake of stack traces.
+    // Less text is quicker to load. By default names stay, for the stack trace in the daemon's log.
+    minifyIdentifiers,
     minifyWhitespace: true,
     minifySyntax: true,
   });
@@ -97,7 +102,7 @@ const results = await Promise.all([
     outExtension: {},
     plugins: [separately(COMMAND_PARTS)],
   }),
-  buildCommands({ reports }, [onFirstUse(RARELY_NEEDED)]),
+  buildCommands({ reports }, { plugins: [onFirstUse(RARELY_NEEDED)], minifyIdentifiers: true }),
   buildCommands({
     ...otherParts,
     'skim-worker': 'daemon/first-answer/worker.ts',

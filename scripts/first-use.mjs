@@ -15,7 +15,7 @@ export function onFirstUse(modules) {
     setup({ onResolve, onLoad }) {
       onResolve({ filter: /^(?:\.|node:)/, namespace: 'file' }, ({ kind, path, resolveDir }) => {
         const target = isBuiltin(path) ? path : resolve(resolveDir, path);
-        if (kind !== 'import-statement' || !names.has(target)) return undefined;
+        if (kind === 'dynamic-import' || !names.has(target)) return undefined;
         return { path: names.get(target), namespace: NAMESPACE, pluginData: target };
       });
       onLoad({ filter: /./, namespace: NAMESPACE }, async ({ pluginData: target }) => {

@@ -25,12 +25,13 @@ const KEY_BODIES: [prefixes: string, body: RegExp][] = [
 type TokenReader = (text: string, start: number, bodyTo: number, found: Secret[]) => number;
 
 function prefixRules(prefixes: string, body: RegExp, readToken: TokenReader): Rule[] {
-  const sticky = new RegExp(body.source, 'y');
+  let sticky: RegExp | undefined;
   return prefixes.split(' ').map((prefix) => ({
     cues: [prefix],
     read(text, at, found) {
       const start = at - prefix.length;
       BOUNDARY.lastIndex = start;
+      sticky ??= new RegExp(body.source, 'y');
       sticky.lastIndex = at;
       return BOUNDARY.test(text) && sticky.test(text) ? readToken(text, start, sticky.lastIndex, found) : at;
     },

@@ -3,7 +3,8 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { findBlockingSecret, redactSecrets } from '../../parsers/redact.ts';
+import { redactSecrets } from '../../parsers/redact.ts';
+import { findBlockingSecret } from '../../parsers/secrets/blocking.ts';
 import { corpus, corpusTest } from '../support/corpus.ts';
 import { jsonLines } from './harness.ts';
 
