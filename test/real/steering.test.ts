@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { CART, makeShop } from '../daemon/loom/shop.ts';
+import { CART, makeShop } from './loom/shop.ts';
 import { AWS_KEY } from '../hooks/harness.ts';
 import { startLoom } from '../support/loom/index.ts';
 import { CODE_SCOPE, withReads } from '../support/loom/reads.ts';

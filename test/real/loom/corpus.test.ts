@@ -2,9 +2,9 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import * as z from 'zod';
-import { corpus, corpusTest } from '../support/corpus.ts';
-import { startLoom } from '../support/loom/index.ts';
-import { FIXTURES, Sandbox } from '../support/sandbox.ts';
+import { corpus, corpusTest } from '../../support/corpus.ts';
+import { startLoom } from '../../support/loom/index.ts';
+import { FIXTURES, Sandbox } from '../../support/sandbox.ts';
 
 const FAULTS = [{ status: 429, headers: { 'Retry-After': '0' } }, { status: 503 }, 'drop', 'run-and-drop'];
 
