@@ -39,6 +39,14 @@ export async function benchHooks(): Promise<void> {
 
 const environment = (user) => ({ HOME: user, USERPROFILE: user });
 
+/** Installs the hook for Claude Code in a user's home, and returns the words that run it. */
+export function installHook(user) {
+  execFileSync(process.execPath, [resolve('dist/sessiontail.js'), 'install', '--no-start', 'claude-code'], {
+    env: environment(user),
+  });
+  return [join(user, '.sessiontail/bin/sessiontail-hook'), 'claude-code'];
+}
+
 /** An installed launcher, and the files that a running daemon leaves, so that the primer has its full work to do. */
 function prepare(user) {
   const home = join(user, '.sessiontail');
@@ -59,11 +67,7 @@ function prepare(user) {
   writeState(home, primerPath(home, 'example.com/acme/shop'), JSON.stringify({ briefs, notes: [quote, quote] }));
   writeState(home, healthPath(home), JSON.stringify({ pid: process.pid, problems: [] }));
 
-  execFileSync(process.execPath, [resolve('dist/sessiontail.js'), 'install', '--no-start', 'claude-code'], {
-    env: environment(user),
-  });
-
-  const command = [join(home, 'bin/sessiontail-hook'), 'claude-code'];
+  const command = installHook(user);
   const file_path = join(user, 'shop/src/cart.js');
   const tool = (tool_name, tool_input) => ({ hook_event_name: 'PreToolUse', tool_name, tool_input });
   return [

@@ -34,6 +34,9 @@ const corpus = once(() => {
 const reading = once(() => benchReading(corpus()));
 
 const PARTS = {
+  // These come while this process is small. A large one is slow to start another, which distorts such short times.
+  hooks: benchHooks,
+  steering: benchSteering,
   first: () => benchFirstAnswers(corpus()),
   reading,
   statusline: async () => benchStatusline((await reading()).user),
@@ -55,8 +58,6 @@ const PARTS = {
       ? benchTenfold(corpus(), describeCorpus(values.tenfold))
       : benchTenfold(generated(values.mb / 10), positionals[0] ? generated(Number(values.mb)) : corpus()),
   redaction: () => benchRedaction(positionals[0]),
-  hooks: benchHooks,
-  steering: benchSteering,
   traffic: () => traffic(positionals[0]),
   idle: benchIdle,
   hub: () => benchHub(positionals[0] ? corpus() : generated(30)),

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { CLI, median, print, seconds, times, User } from './machine.ts';
 
 const ROUNDS = 3;
+const SMALL_RUNS_ASIDE = 4;
 
 /** Returns a function that runs ccusage's daily report. Its package ships the binary without the executable bit. */
 export function ccusageOn(corpus) {
@@ -64,17 +65,20 @@ export function compareTotals(runs) {
 
 export async function benchTenfold(small, large) {
   const runs = [];
-  for (const corpus of [small, large, small]) {
+  // The small runs lie on both sides of the large one, and take about as long together, so a drift in speed hits both.
+  const aside = Array.from({ length: SMALL_RUNS_ASIDE }, () => small);
+  for (const corpus of [...aside, large, ...aside]) {
     const user = new User(corpus);
     // Reading the files first puts both corpora in the system's cache, where only the small one would otherwise be.
     await user.run('test/bench/floor.mjs', corpus.folder);
     runs.push(await user.run(CLI, 'backfill'));
     user.remove();
   }
+  const [largeRun] = runs.splice(SMALL_RUNS_ASIDE, 1);
   console.log(`${times(large.bytes, small.bytes)} the data`);
   for (const [label, name] of Object.entries({ 'backfill time': 'wallMs', 'backfill CPU': 'cpuMs' })) {
-    const [smallMs, largeMs] = [(runs[0][name] + runs[2][name]) / 2, runs[1][name]];
+    const [smallMs, largeMs] = [runs.reduce((sum, run) => sum + run[name], 0) / runs.length, largeRun[name]];
     print(label, `${seconds(smallMs)} to ${seconds(largeMs)}, ${times(largeMs, smallMs)}`);
   }
-  print('peak memory', `${runs[0].peakMiB.toFixed(0)} to ${runs[1].peakMiB.toFixed(0)} MiB`);
+  print('peak memory', `${runs[0].peakMiB.toFixed(0)} to ${largeRun.peakMiB.toFixed(0)} MiB`);
 }

@@ -1,4 +1,4 @@
-// Each Loom duty through the daemon and a loopback stand-in, against an empty Node start, interleaved.
+// Each Loom duty through the installed launcher, the daemon and a loopback stand-in, against an empty Node start, interleaved.
 import { execFile, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
@@ -7,10 +7,11 @@ import { dirname, join, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
 import { socketPath } from '../../machine/home.ts';
-import { CART, makeShop } from '../daemon/loom/shop.ts';
+import { CART, makeShop } from '../real/loom/shop.ts';
 import { withReads } from '../support/loom/reads.ts';
 import { LoomStandIn } from '../support/loom/server.ts';
 import { Session } from '../support/transcript.ts';
+import { installHook } from './hooks.ts';
 
 const ROUNDS = 51;
 const TARGET = 1.5;
@@ -27,9 +28,9 @@ export async function benchSteering(): Promise<void> {
     while (daemon.exitCode === null && !existsSync(socketPath(join(user, '.sessiontail')))) await sleep(20);
     // A session is told most things once, so each round is a new one.
     for (const session of sessions) {
-      for (const { name, args, payload, prints, timesMs } of cases) {
+      for (const { name, command, payload, prints, timesMs } of cases) {
         const startMs = performance.now();
-        const run = promisify(execFile)(process.execPath, args, { env });
+        const run = promisify(execFile)(command[0], command.slice(1), { env });
         run.child.stdin.on('error', () => {}).end(JSON.stringify({ ...session, ...payload }));
         const { stdout } = await run;
         timesMs.push(performance.now() - startMs);
@@ -68,7 +69,7 @@ function prepare(user, loom) {
     return { session_id: session.id, transcript_path: path, cwd };
   });
 
-  const args = [resolve('dist/sessiontail-hook.cjs'), 'claude-code'];
+  const command = installHook(user);
   const call = (hook_event_name, tool_name, tool_input, tool_response) => ({
     hook_event_name,
     tool_name,
@@ -90,7 +91,7 @@ function prepare(user, loom) {
     ['blast radius', call('PostToolUse', ...edit), /callers/],
     ['hint', call('PostToolUse', 'mcp__loom__loom_search', {}, { hint: 'Try the index' }), /Try the index/],
     ['both gates, and health', { hook_event_name: 'Stop' }, /vitest run.*open_conflict.*double_encoded/],
-  ].map(([name, payload, prints]) => ({ name, args, payload, prints }));
-  const cases = [{ name: 'empty Node start', args: [write('empty.cjs', '')] }, ...hooks];
+  ].map(([name, payload, prints]) => ({ name, command, payload, prints }));
+  const cases = [{ name: 'empty Node start', command: [process.execPath, write('empty.cjs', '')] }, ...hooks];
   return { cases: cases.map((entry) => ({ ...entry, timesMs: [] })), sessions };
 }
