@@ -26,6 +26,9 @@ export interface Unread extends Found {
   outline?: SkimmedFile;
 }
 
+/** The ids that may be its sessions'. It has none until the file has been looked at. */
+export const idsSeenIn = (file: Unread): (string | null)[] => file.outline?.sessionIds ?? file.opening?.ids ?? [];
+
 interface KnownProject extends Project {
   places: (string | null)[];
   /** If its folder is a removed worktree, it joins a project that has one of these names. */
@@ -124,9 +127,7 @@ export class Backlog {
     if (ids.size === 0 || among.size === 0) return [];
     const isWanted = (id: string | null): boolean => ids.has(id);
     const named = new Set([...ids].flatMap((id) => (id ? this.namedAfter(id) : [])));
-    return [...among].filter(
-      (file) => named.has(file) || (file.outline?.sessionIds ?? file.opening?.ids)?.some(isWanted),
-    );
+    return [...among].filter((file) => named.has(file) || idsSeenIn(file).some(isWanted));
   }
 
   /** The files that have a part of their path ending in `id`. */

@@ -1,6 +1,7 @@
 /** A session is known in full only once its subagents, its title and any copy of its history have been read too. */
 import type { SessionFacts } from '../../store/reports/sessions.ts';
-import type { Backlog, Unread } from './backlog.ts';
+import { idShortener } from '../../store/reports/short-ids.ts';
+import { idsSeenIn, type Backlog, type Unread } from './backlog.ts';
 
 /** Reads the files that could change these sessions. Returns false if there were none. */
 export async function readRelated(backlog: Backlog, sessions: SessionFacts[]): Promise<boolean> {
@@ -8,8 +9,25 @@ export async function readRelated(backlog: Backlog, sessions: SessionFacts[]): P
   // The files that bear a session's name come first, because they can move its start.
   let related = backlog.filesOf(ids);
   if (related.length === 0) related = await overlapping(backlog, sessions, ids);
+  if (related.length === 0) related = withClosestIds(backlog, sessions);
   if (related.length > 0) backlog.read(related);
   return related.length > 0;
+}
+
+/** Reports shorten an id to what tells it from the others. So the unread session whose id starts most alike matters. */
+function withClosestIds(backlog: Backlog, sessions: SessionFacts[]): Unread[] {
+  const shorten = idShortener(backlog.workspace.store);
+  return sessions.flatMap(({ sessionId }) => {
+    let alike = [...backlog.unread];
+    let closest: Unread | undefined;
+    for (let { length } = shorten(sessionId); length < sessionId.length && alike.length > 0; length++) {
+      const start = sessionId.slice(0, length);
+      const startsAlike = (id: string | null): boolean => id?.startsWith(start) ?? false;
+      alike = alike.filter((file) => file.transcript.path.includes(start) || idsSeenIn(file).some(startsAlike));
+      closest = alike[0] ?? closest;
+    }
+    return closest ?? [];
+  });
 }
 
 /** A copy need not say where it came from. It overlaps the original in time, though, and shares its responses. */

@@ -9,6 +9,7 @@ import { Workspace } from '../../daemon/workspace/workspace.ts';
 import { overviewAt } from '../../store/reports/overview.ts';
 import { projectsNamed } from '../../store/reports/projects.ts';
 import { listSessions } from '../../store/reports/sessions.ts';
+import { idShortener } from '../../store/reports/short-ids.ts';
 import { usageReport } from '../../store/reports/usage.ts';
 import { enqueueSources } from '../../watcher/sweep.ts';
 import { checkout } from '../support/checkout.ts';
@@ -36,11 +37,17 @@ async function expectUsage({ full, backlog }, options, first = backlog()) {
   expect(usageReport(await previewUsage(first, options), options), JSON.stringify(options)).toEqual(expected);
 }
 
+function expectShortIds(full, first, sessions) {
+  const shortIn = ({ store }) => sessions.map(({ sessionId }) => idShortener(store)(sessionId));
+  expect(shortIn(first.workspace)).toEqual(shortIn(full));
+}
+
 async function expectSessions({ full, backlog }, choice) {
   const first = backlog();
   await readLatestSessions(first, choice);
   const query = { ...choice, projects: projectsNamed(choice.project), sinceMs: choice.since };
   expect(listSessions(first.workspace, query), JSON.stringify(choice)).toEqual(listSessions(full, query));
+  expectShortIds(full, first, listSessions(full, query));
   return first;
 }
 
@@ -49,6 +56,7 @@ async function expectBrief({ full, backlog }, directory, options = {}) {
   const expected = overviewAt(full, directory, options);
   if (expected.scope === 'all' && !options.json) expected.totals = expect.anything();
   expect(await firstOverview(first, directory, options), directory).toEqual(expected);
+  expectShortIds(full, first, [...expected.sessions, ...expected.otherBranches]);
   return first;
 }
 
@@ -128,6 +136,19 @@ describe('on constructed histories', () => {
     await expectSessions(machine, { limit: 1 });
     await expectSessions(machine, { limit: 30, agent: 'codex' });
     await expectBrief(machine, old.cwd);
+  });
+
+  test('a shortened id still names one session once the rest is read', async () => {
+    const box = new Sandbox();
+    const starts = ['019ddba6-d9ca-7f0a', '019ddba6-d9ca-7e11', '019ddba6-1111-7e11', '019ddba7-d9ca-7f0a'];
+    for (const [age, start] of starts.entries()) {
+      const [id, startMs] = [`${start}-855e-4b48726a185b`, LAST_YEAR_MS - age * DAY_MS];
+      const session = new Session({ id, cwd: `/work/shop-${age}`, startMs });
+      write(box, session, work(session, 'Count quantity'));
+    }
+    const machine = history(box.user);
+    expect((await expectSessions(machine, { limit: 1 })).unread.size).toBe(2);
+    await expectBrief(machine, '/work/shop-0');
   });
 
   test('web searches, whose count is on a line with no usage, are charged', async () => {
