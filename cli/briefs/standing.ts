@@ -10,7 +10,7 @@ import { card } from './card.ts';
 
 /** Returns false, having printed nothing, in a folder whose project has no history. */
 export async function printStanding(): Promise<boolean> {
-  const { workspace, overview } = await overviewOf(process.cwd(), { limit: 1 });
+  const { workspace, overview } = await overviewOf(process.cwd(), { limit: 1, isProjectOnly: true });
   const [session] = withPlanTitles(workspace.store, overview.sessions);
   if (overview.scope === 'all' || !session) return false;
   const today = { since: 'today' };

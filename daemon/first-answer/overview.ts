@@ -24,12 +24,14 @@ import { readRelated } from './related.ts';
 
 /** A round reads at most this many sessions that may turn out not to be needed. */
 const MAX_SPARE = 32;
-/** How many of the newest files are outlined in the first two rounds. A third takes all that could still matter. */
-const [FIRST_LOOK, SECOND_LOOK] = [16, 128];
+/** The first round outlines this much of the newest files. Each round starts afresh, so the next takes far more. */
+const LOOK = { firstBytes: 1 << 20, growth: 6 };
 
 export interface FirstOptions extends OverviewOptions {
   /** Only JSON shows the totals of all projects. Without it they are left incomplete, which spares most of the skim. */
   json?: boolean;
+  /** The caller shows no overview of all projects, so that one is left incomplete. */
+  isProjectOnly?: boolean;
 }
 
 interface Choice {
@@ -45,7 +47,7 @@ export async function firstOverview(backlog: Backlog, directory: string, options
   });
   const project = await outlineProject(backlog, directory);
   let choice: Choice;
-  if (sessionRows(project.store, { projects: projectsAt(directory), limit: 1 }).length > 0)
+  if (options.isProjectOnly || sessionRows(project.store, { projects: projectsAt(directory), limit: 1 }).length > 0)
     choice = await chooseIn(project);
   else if (options.json) choice = await chooseIn(await backlog.preview([...backlog.unread], true));
   else choice = await amongLatestProjects(backlog, options.limit ?? DEFAULT_LIMIT, chooseIn);
@@ -114,14 +116,18 @@ async function amongLatestProjects(
   chooseIn: (preview: Preview) => Promise<Choice>,
 ): Promise<Choice> {
   const newest = backlog.filter(() => true).sort((a, b) => backlog.latestMs(b) - backlog.latestMs(a));
-  const outlined = new Set(newest.slice(0, FIRST_LOOK));
-  for (;;) {
+  const outlined = new Set<Unread>();
+  for (let rivals = newest, bytes = LOOK.firstBytes; ; bytes *= LOOK.growth) {
+    let taken = 0;
+    for (const file of rivals) {
+      outlined.add(file);
+      if ((taken += file.size) >= bytes) break;
+    }
     const files = backlog.filter((file) => outlined.has(file));
     const choice = await chooseIn(await backlog.preview(files, true));
     const isRival = rivalsOf(backlog, choice.plan, limit);
-    const rivals = newest.filter((file) => backlog.unread.has(file) && !outlined.has(file) && isRival(file));
+    rivals = newest.filter((file) => backlog.unread.has(file) && !outlined.has(file) && isRival(file));
     if (rivals.length === 0) return choice;
-    for (const file of outlined.size > FIRST_LOOK ? rivals : rivals.slice(0, SECOND_LOOK)) outlined.add(file);
   }
 }
 

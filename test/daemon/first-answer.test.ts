@@ -19,6 +19,7 @@ import { LAST_YEAR_MS, Session } from '../support/transcript.ts';
 import { misreadFiles } from '../watcher/cases.ts';
 
 const DAY_MS = 86_400_000;
+const padding = (bytes) => ({ type: 'file-history-snapshot', messageId: 'm', snapshot: 'x'.repeat(bytes) });
 
 /** One machine's transcripts, with a store that has read them all and a way to make stores that have read none. */
 function history(root, config = {}) {
@@ -227,12 +228,17 @@ describe('on constructed histories', () => {
     for (let day = 0; day < 40; day++) {
       const isShop = day === 0 || day === 39;
       const session = new Session({ cwd: isShop ? '/work/shop' : '/work/blog', startMs: LAST_YEAR_MS + day * DAY_MS });
-      write(box, session, day === 39 ? session.turn('What time is it?') : work(session, `Task ${day}`));
+      const lines = day === 39 ? session.turn('What time is it?') : work(session, `Task ${day}`);
+      write(box, session, lines.toSpliced(1, 0, padding(128 << 10)));
     }
     const machine = history(box.user);
     expect(overviewAt(machine.full, '/nowhere').sessions[0].brief.goal).toBe('Task 0');
     const first = await expectBrief(machine, '/nowhere', { limit: 2 });
     expect(first.filter((file) => !file.outline).length).toBeGreaterThan(20);
+
+    const unused = machine.backlog();
+    expect(await firstOverview(unused, '/nowhere', { isProjectOnly: true })).toMatchObject({ scope: 'all' });
+    expect(unused.filter((file) => !file.outline)).toHaveLength(40);
   });
 });
 
@@ -241,8 +247,7 @@ test('a large first `usage` answers before the store is full, and the background
   cpSync(join(FIXTURES, 'recorded/codex'), box.path('.codex'), { recursive: true });
   for (let n = 0; n < 26; n++) {
     const session = new Session({ startMs: LAST_YEAR_MS + n * DAY_MS });
-    const padding = { type: 'file-history-snapshot', messageId: 'm', snapshot: 'x'.repeat(1 << 20) };
-    box.write(session.file, [...session.turn('One'), padding, ...session.turn('Two')]);
+    box.write(session.file, [...session.turn('One'), padding(1 << 20), ...session.turn('Two')]);
   }
   const first = await box.run(['usage', '--json']);
   expect(first.stderr).toContain('in the background');
