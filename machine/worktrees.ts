@@ -36,18 +36,13 @@ export function cluesIn(path: string): Clues {
 
 export const lastPart = (path: string): string => path.split(/[\\/]/).findLast(Boolean) ?? path;
 
-/** The names that a path alone suggests for its main checkout. */
-export function namesSuggestedBy(path: string): string[] {
-  const { folders, names } = cluesIn(path);
-  return [...folders.map(lastPart), ...names];
-}
-
 /**
  * For a folder that is gone, and that may have been a worktree: the names that its main checkout could have. Empty for
  * any other folder.
  */
 export function ownerNames(folder: string, { remote }: RepositoryNames): string[] {
-  const all = namesSuggestedBy(folder);
+  const { folders, names } = cluesIn(folder);
+  const all = [...folders.map(lastPart), ...names];
   if (remote && (all.length > 0 || lastPart(remote) !== lastPart(folder))) all.unshift(lastPart(remote));
   return all.length > 0 && !existsSync(folder) ? all : [];
 }

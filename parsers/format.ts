@@ -86,6 +86,8 @@ export interface Skim<State = unknown> {
   /** The JSON keys of a line's time and of its directory. Their values are only used to choose which files to read. */
   timeKey: string;
   directoryKey?: string;
+  /** The remote that a file's first line names. `valueOf` gives the string that follows a key in that line. */
+  remoteIn?(valueOf: (key: string) => string | undefined): string | undefined;
 }
 
 /** `State` is saved as JSON with each checkpoint. It stays small and never holds conversation text. */

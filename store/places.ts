@@ -6,7 +6,6 @@ import type { Store } from './database.ts';
 export type Guess = 'remote' | 'name';
 
 export interface SessionPlace extends Project {
-  agent: string;
   cwd: string;
   guessedBy: Guess | null;
   /** The rows of the sessions that share all this. */
@@ -16,9 +15,9 @@ export interface SessionPlace extends Project {
 const PLACES_CHANGED = 'places changed';
 
 export function sessionPlaces(store: Store): SessionPlace[] {
-  const query = `SELECT agent, cwd, project, project_dir AS projectDir, repo, remote, guessed_by AS guessedBy,
+  const query = `SELECT cwd, project, project_dir AS projectDir, repo, remote, guessed_by AS guessedBy,
       json_group_array(n) AS sessions
-    FROM threads WHERE n = session AND session_id NOT NULL AND cwd NOT NULL AND project_dir NOT NULL GROUP BY 1, 2, 3, 4, 5, 6, 7`;
+    FROM threads WHERE n = session AND session_id NOT NULL AND cwd NOT NULL AND project_dir NOT NULL GROUP BY 1, 2, 3, 4, 5, 6`;
   const rows = store.sql<Omit<SessionPlace, 'sessions'> & { sessions: string }>(query).all();
   return rows.map((row) => ({ ...row, sessions: JSON.parse(row.sessions) as number[] }));
 }

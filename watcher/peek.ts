@@ -13,14 +13,22 @@ const MAX_PATH_BYTES = 1 << 10;
 const QUOTED_UUID = /"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}/g;
 const buffer = Buffer.allocUnsafeSlow(1 << 20);
 
-/**
- * The latest time in a file's first and last lines. A file's own time is the last resort, since a copy or a restore
- * renews it. It serves where the lines show no time, as in an index of titles or a compressed file.
- */
-export function latestTimeIn({ transcript, size, modifiedMs }: Found): number {
+export interface Ends {
+  /**
+   * The latest time in its first and last lines. A file's own time is the last resort, since a copy or a restore
+   * renews it. It serves where the lines show no time, as in an index of titles or a compressed file.
+   */
+  latestMs: number;
+  /** The ids at its very start. A subagent's file has its session's among them. */
+  ids: string[];
+}
+
+export function endsOf({ transcript, size, modifiedMs }: Found): Ends {
   const times = new RegExp(`"${transcript.format.skim!.timeKey}": ?"([^"]{20,40})"`, 'g');
   const timesIn = (text: string): string[] => Array.from(text.matchAll(times), (match) => match[1]!);
+  let head = '';
   const found = withFile(transcript.path, (read) => {
+    head = read(0, HEAD_BYTES).toString('latin1');
     for (let length = TAIL_BYTES; length <= buffer.length; length *= 4) {
       const from = Math.max(0, size - length);
       const tail = read(from, length);
@@ -28,48 +36,48 @@ export function latestTimeIn({ transcript, size, modifiedMs }: Found): number {
       const last = timesIn(tail.toString('latin1', from === 0 ? 0 : tail.indexOf(LF) + 1 || tail.length));
       if (from === 0) return last;
       // A copy of an older session begins with a line of its own.
-      if (last.length > 0) return [...last, ...timesIn(read(0, HEAD_BYTES).toString('latin1'))];
+      if (last.length > 0) return [...last, ...timesIn(head)];
     }
     return [];
   });
-  return found?.reduce((latest, time) => Math.max(latest, Date.parse(time) || 0), 0) || modifiedMs;
+  const latestMs = found?.reduce((latest, time) => Math.max(latest, Date.parse(time) || 0), 0) || modifiedMs;
+  return { latestMs, ids: idsIn(head) };
 }
 
-export interface Opening {
+export interface Opening extends Pick<Ends, 'ids'> {
   /** The first directory that the file names, if it is near the start. */
-  directory: string | undefined;
-  /** The ids at its very start. A subagent's file has its session's among them. */
-  ids: string[];
-  /** Its first line holds the text that was asked for, or is too long to tell. */
-  mayMention: boolean;
+  directory?: string;
+  /** The remote that its first line names. */
+  remoteUrl?: string;
 }
 
-export function openingOf({ transcript }: Found, text?: string): Opening {
-  const { directoryKey } = transcript.format.skim!;
-  const opening = withFile(transcript.path, (read) => {
-    const start = read(0, OPENING_BYTES.short);
-    const short = openingIn(start, directoryKey, text);
-    const isEnough = short.directory !== undefined && (text === undefined || start.includes(LF));
-    return isEnough ? short : openingIn(read(0, OPENING_BYTES.long), directoryKey, text);
+export function openingOf({ transcript }: Found): Opening {
+  const { directoryKey, remoteIn } = transcript.format.skim!;
+  const directoryIn = (bytes: Buffer): string | undefined =>
+    directoryKey && stringAfter(bytes, directoryKey, 'indexOf');
+  const opening = withFile(transcript.path, (read): Opening => {
+    let bytes = read(0, remoteIn ? OPENING_BYTES.long : OPENING_BYTES.short);
+    if (remoteIn && !bytes.includes(LF)) bytes = read(0, buffer.length);
+    const directory = directoryIn(bytes) ?? directoryIn((bytes = read(0, Math.max(bytes.length, OPENING_BYTES.long))));
+    const firstLine = bytes.subarray(0, bytes.indexOf(LF) + 1 || bytes.length);
+    // A header has the remote after the agent's instructions, so the search starts from its end.
+    const remoteUrl = remoteIn?.((key) => stringAfter(firstLine, key, 'lastIndexOf'));
+    return { directory, remoteUrl, ids: idsIn(bytes.toString('latin1', 0, HEAD_BYTES)) };
   });
-  return opening ?? openingIn(Buffer.alloc(0), directoryKey, text);
+  return opening ?? { ids: [] };
 }
 
-function openingIn(bytes: Buffer, directoryKey: string | undefined, text: string | undefined): Opening {
-  const key = `"${directoryKey}":`;
-  const at = directoryKey === undefined ? -1 : bytes.indexOf(key);
-  const after = at === -1 ? '' : bytes.toString('utf8', at + key.length, at + key.length + MAX_PATH_BYTES);
+function idsIn(head: string): string[] {
+  return head.match(QUOTED_UUID)?.map((id) => id.slice(1)) ?? [];
+}
+
+/** Inside a string a key's quotes would be escaped, so text that quotes the key is never found. */
+function stringAfter(bytes: Buffer, key: string, search: 'indexOf' | 'lastIndexOf'): string | undefined {
+  const quoted = `"${key}":`;
+  const at = bytes[search](quoted);
+  const after = at === -1 ? '' : bytes.toString('utf8', at + quoted.length, at + quoted.length + MAX_PATH_BYTES);
   const value = /^ ?"(?:[^"\\]|\\.)*"/.exec(after)?.[0];
-  const lineEnd = bytes.indexOf(LF);
-  return {
-    directory: value && asString(parseObject(`{"value":${value}}`)?.value),
-    ids:
-      bytes
-        .toString('latin1', 0, HEAD_BYTES)
-        .match(QUOTED_UUID)
-        ?.map((id) => id.slice(1)) ?? [],
-    mayMention: text !== undefined && (lineEnd === -1 || bytes.lastIndexOf(text, lineEnd) !== -1),
-  };
+  return value && asString(parseObject(`{"value":${value}}`)?.value);
 }
 
 /** A file that cannot be read shows nothing here. The full read reports it. */

@@ -5,7 +5,8 @@
 import { existsSync } from 'node:fs';
 import { plainFolder } from '../machine/paths.ts';
 import type { Project } from '../machine/project.ts';
-import { cluesIn, ownerNames } from '../machine/worktrees.ts';
+import { placesOf } from '../machine/remotes.ts';
+import { cluesIn, lastPart, ownerNames } from '../machine/worktrees.ts';
 import type { Redact } from '../parsers/clean.ts';
 import type { Store } from '../store/database.ts';
 import { sessionPlaces, type Guess, type SessionPlace } from '../store/places.ts';
@@ -20,18 +21,33 @@ export interface Move {
   guessedBy: Guess | null;
 }
 
+/** A session's project before any guess. */
+export interface OwnPlace extends Project {
+  /** If it worked in a removed worktree, the names that the main checkout could have. */
+  ownerNames: string[];
+}
+
+export function ownPlace(cwd: string, project: Project): OwnPlace {
+  const names = project.projectDir === plainFolder(cwd) ? ownerNames(project.projectDir, project) : [];
+  return { ...project, ownerNames: names };
+}
+
+/** False only if a session of `own` cannot count under any of these folders and remotes, even after a guess. */
+export function mayJoin(own: OwnPlace, places: (string | null)[]): boolean {
+  if (placesOf(own, own.projectDir).some((place) => places.includes(place))) return true;
+  return own.ownerNames.some((name) => places.some((place) => place && lastPart(place) === name));
+}
+
 /** True for a place whose project was guessed, or could be. */
 const isStray = (place: SessionPlace): boolean =>
-  place.guessedBy !== null ||
-  (place.projectDir === plainFolder(place.cwd) && ownerNames(place.projectDir, place).length > 0);
+  place.guessedBy !== null || ownPlace(place.cwd, place).ownerNames.length > 0;
 
 /** The sessions whose project should change. */
 export function movesIn(store: Store, redact: Redact): Move[] {
   const places = sessionPlaces(store);
   const strays = places.filter(isStray);
   if (strays.length === 0) return [];
-  const strayFolders = new Set(strays.map(({ cwd }) => plainFolder(cwd)));
-  const known = places.filter(({ guessedBy, projectDir }) => guessedBy === null && !strayFolders.has(projectDir));
+  const known = knownAmong(places, strays);
   const locate = createLocator(redact);
   return strays.flatMap((stray) =>
     stray.sessions.flatMap((session) => {
@@ -52,19 +68,35 @@ export function movesIn(store: Store, redact: Redact): Move[] {
   );
 }
 
-/**
- * Tests whether one more session, of this agent in this project, could change a guess. Undefined if there is none to
- * make.
- */
-export function ownerTest(store: Store): ((agent: string, project: Project) => boolean) | undefined {
+/** Tests whether one more session in a place could change a guess. Undefined if there is none to make. */
+export function ownerTest(store: Store): ((place: OwnPlace) => boolean) | undefined {
   const places = sessionPlaces(store);
   const strays = places.filter(isStray);
   if (strays.length === 0) return undefined;
   const names = new Set(strays.flatMap((stray) => ownerNames(plainFolder(stray.cwd), stray)));
   const remotes = new Set(strays.flatMap(({ remote }) => remote ?? []));
-  const seen = new Set(places.map((place) => `${place.agent} ${place.guessedBy ? place.cwd : place.projectDir}`));
-  return (agent, { project, projectDir, remote }) =>
-    (names.has(project) || (remote !== null && remotes.has(remote))) && !seen.has(`${agent} ${projectDir}`);
+  const known = knownAmong(places, strays);
+  const strayFolders = new Set(strays.map(({ cwd }) => plainFolder(cwd)));
+  return (own) => {
+    const { project, projectDir, remote } = own;
+    const here = known.filter((place) => place.projectDir === projectDir);
+    // A removed worktree owns no other, but it can show that a known project's folder was one too.
+    if (own.ownerNames.length > 0) return here.length > 0;
+    const isNew = !strayFolders.has(projectDir) && !here.some((place) => place.remote === remote);
+    return isNew && (names.has(project) || (remote !== null && remotes.has(remote)));
+  };
+}
+
+/** Adds the other folders and remotes of the sessions in these places. A removed worktree can join them by any. */
+export function widerPlaces(store: Store, places: (string | null)[]): (string | null)[] {
+  const all = sessionPlaces(store).map((place) => placesOf(place, place.projectDir));
+  return [...new Set([...places, ...all.filter((names) => names.some((name) => places.includes(name))).flat()])];
+}
+
+/** The places that a removed worktree can join. */
+function knownAmong(places: SessionPlace[], strays: SessionPlace[]): SessionPlace[] {
+  const strayFolders = new Set(strays.map(({ cwd }) => plainFolder(cwd)));
+  return places.filter(({ guessedBy, projectDir }) => guessedBy === null && !strayFolders.has(projectDir));
 }
 
 function guessFor(own: Project, known: Project[]): Omit<Move, 'session'> | undefined {

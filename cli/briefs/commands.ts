@@ -16,6 +16,6 @@ export function briefCommands(program: Command): void {
           : (await import('./brief.ts')).brief(flags);
       if (asksForLoom(flags) || flags.branch !== undefined || command.getOptionValueSource('limit') === 'cli')
         throw new UsageError("With a session's id, `brief` takes only --json.");
-      (await import('./handover.ts')).handover(id, flags);
+      await (await import('./handover.ts')).handover(id, flags);
     });
 }

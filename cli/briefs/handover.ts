@@ -1,5 +1,5 @@
 /** `brief <id>`: one session's brief as plain, unwrapped text, to paste into another agent. */
-import { freshWorkspace } from '../../daemon/workspace/workspace.ts';
+import { workspaceForSession } from '../../daemon/first-answer/sources.ts';
 import { shortPath } from '../../machine/paths.ts';
 import { oneLine } from '../../machine/plain.ts';
 import { localTime } from '../../machine/quantities.ts';
@@ -10,8 +10,8 @@ import { sessionWithBrief } from '../../store/reports/brief/session.ts';
 import { joined } from '../reports/describe.ts';
 import { printJson } from '../terminal/text.ts';
 
-export function handover(id: string, { json }: { json?: boolean }): void {
-  const workspace = freshWorkspace();
+export async function handover(id: string, { json }: { json?: boolean }): Promise<void> {
+  const workspace = await workspaceForSession(id);
   const session = withPlanTitles(workspace.store, [sessionWithBrief(workspace, id)])[0]!;
   const { title, brief, agent, sessionId, repo, project, branch, cwd, lastActiveAt } = session;
   const place = [repo ?? project, branch].filter(Boolean).join(' on ');

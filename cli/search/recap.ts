@@ -1,5 +1,6 @@
 /** `recap` */
-import { freshWorkspace, Workspace } from '../../daemon/workspace/workspace.ts';
+import { workspaceForRecap } from '../../daemon/first-answer/sources.ts';
+import { Workspace } from '../../daemon/workspace/workspace.ts';
 import { parseTime } from '../../machine/dates.ts';
 import { oneLine } from '../../machine/plain.ts';
 import { localDay, localTime } from '../../machine/quantities.ts';
@@ -19,11 +20,12 @@ type RecapFlags = Names & SourceFlags & { since?: number; md?: boolean; json?: b
 
 export async function recap(flags: RecapFlags): Promise<void> {
   const input = { ...flags, since: flags.since ?? parseTime('yesterday')! };
-  const workspace = flags.from === undefined ? freshWorkspace() : new Workspace();
+  const local = flags.from === undefined ? await workspaceForRecap(input) : undefined;
+  const workspace = local?.workspace ?? new Workspace();
   const { redact, isExcluded } = workspace.ingest.rules;
   const answer = await answerTo('recap', input, () =>
     recapAnswer(
-      workspace,
+      local!.source,
       input,
       // Markdown is for sending on, so today's privacy rules apply and plans stay unnamed.
       flags.md ? { redact, isExcluded } : { retitle: (sessions) => withPlanTitles(workspace.store, sessions) },

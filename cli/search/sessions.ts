@@ -1,5 +1,5 @@
 /** `sessions` */
-import { workspaceForSessions } from '../../daemon/first-answer/sources.ts';
+import { storeForSessions } from '../../daemon/first-answer/sources.ts';
 import { ago } from '../../machine/quantities.ts';
 import { withPlanTitles } from '../../store/reports/brief/plan-titles.ts';
 import { sessionsAnswer } from '../../store/reports/named/sessions.ts';
@@ -13,9 +13,9 @@ import { cyan, printJson, yellow } from '../terminal/text.ts';
 
 export async function sessions(flags: ListFlags): Promise<void> {
   const answer = await answerTo('sessions', flags, async () => {
-    const workspace = await workspaceForSessions(flags);
-    const local = sessionsAnswer(workspace, flags);
-    return { ...local, result: withPlanTitles(workspace.store, local.result) };
+    const source = await storeForSessions(flags);
+    const local = sessionsAnswer(source, flags);
+    return { ...local, result: withPlanTitles(source.store, local.result) };
   });
   const { result: found, shortIds, agents } = answer;
   if (flags.json) return printJson(found);
@@ -34,8 +34,8 @@ export async function sessions(flags: ListFlags): Promise<void> {
   printLines([...lines, '', ...footnote(`\`sessiontail show <id>${fromFlag(flags)}\` opens one.`)]);
 }
 
-function noSessions(agents: string[], { from }: ListFlags): string {
-  if (agents.length > 0) return `No sessions match. There are sessions of ${agents.join(', ')}.`;
+function noSessions(agents: string[], { agent, from }: ListFlags): string {
+  if (agents.length > 0) return `No sessions match.${agent ? ` There are sessions of ${agents.join(', ')}.` : ''}`;
   return from === undefined
     ? 'No sessions found. `sessiontail demo` shows what you would see.'
     : 'The hub has no sessions that you may see.';

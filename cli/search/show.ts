@@ -1,5 +1,6 @@
 /** `show` */
-import { freshWorkspace, Workspace } from '../../daemon/workspace/workspace.ts';
+import { workspaceForSession } from '../../daemon/first-answer/sources.ts';
+import { Workspace } from '../../daemon/workspace/workspace.ts';
 import { oneLine, plain } from '../../machine/plain.ts';
 import { counted, duration, localTime } from '../../machine/quantities.ts';
 import { isFailure, type AnyRecord } from '../../parsers/records.ts';
@@ -29,7 +30,7 @@ const TURNS_SHOWN = 20;
 const LABEL_WIDTH = 16;
 
 export async function show(id: string, flags: ShowFlags): Promise<void> {
-  const workspace = flags.from === undefined ? freshWorkspace() : new Workspace();
+  const workspace = flags.from === undefined ? await workspaceForSession(id) : new Workspace();
   const input = { ...flags, id, limit: flags.limit ?? (flags.json || flags.md ? undefined : TURNS_SHOWN) };
   const { result: timeline, subagentId } = await answerTo('show', input, () => showAnswer(workspace, input));
   if (flags.json) return printJson(timeline);

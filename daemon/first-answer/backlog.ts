@@ -1,16 +1,15 @@
 /** The files that are still unread when a first report runs, and the ways to choose and read some of them. */
-import { projectOf, type Project } from '../../machine/project.ts';
-import { placesOf } from '../../machine/remotes.ts';
-import { lastPart, namesSuggestedBy } from '../../machine/worktrees.ts';
+import { groupBy } from '../../machine/groups.ts';
+import { projectOf } from '../../machine/project.ts';
 import type { Store } from '../../store/database.ts';
 import type { Preview } from '../../store/preview.ts';
 import type { PricedStore } from '../../store/reports/pricing/spend.ts';
 import { Ingest } from '../../watcher/ingest.ts';
-import { latestTimeIn, openingOf, type Opening } from '../../watcher/peek.ts';
+import { endsOf, openingOf, type Ends, type Opening } from '../../watcher/peek.ts';
 import { PreviewBuilder } from '../../watcher/preview.ts';
 import type { Skimmed, SkimmedFile } from '../../watcher/skim.ts';
 import { finishReading, type Found } from '../../watcher/sweep.ts';
-import { ownerTest } from '../../watcher/worktrees.ts';
+import { mayJoin, ownerTest, ownPlace, type OwnPlace } from '../../watcher/worktrees.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { skimAll } from './skimmers.ts';
 
@@ -19,25 +18,18 @@ const NAME_PARTS = 7;
 
 /** An unread file, with what has been learned of it so far. */
 export interface Unread extends Found {
-  latestMs?: number;
+  ends?: Ends;
   opening?: Opening;
-  /** Empty if its opening names none. */
-  directory?: string;
   outline?: SkimmedFile;
 }
 
 /** The ids that may be its sessions'. It has none until the file has been looked at. */
-export const idsSeenIn = (file: Unread): (string | null)[] => file.outline?.sessionIds ?? file.opening?.ids ?? [];
-
-interface KnownProject extends Project {
-  places: (string | null)[];
-  /** If its folder is a removed worktree, it joins a project that has one of these names. */
-  suggestedNames: string[];
-}
+export const idsSeenIn = (file: Unread): (string | null)[] =>
+  file.outline?.sessionIds ?? (file.opening ?? file.ends)?.ids ?? [];
 
 export class Backlog {
   readonly unread: Set<Unread>;
-  private readonly projects = new Map<string, KnownProject>();
+  private readonly places = new Map<string, OwnPlace>();
   /** The index for `namedAfter`. Agents' ids differ in length, so each length has one of its own. */
   private readonly endings = new Map<number, Map<string, Unread[]>>();
 
@@ -66,19 +58,13 @@ export class Backlog {
 
   /** No line of the file is later than this. */
   latestMs(file: Unread): number {
-    return (file.latestMs ??= latestTimeIn(file));
+    return (file.ends ??= endsOf(file)).latestMs;
   }
 
-  /**
-   * False only if the file is of another project. `places` are the project's names, as `placesOf` gives them. A
-   * transcript can name its own remote, so one that mentions `repositoryName` may belong wherever it was written.
-   */
-  mayBeIn(file: Unread, places: (string | null)[], repositoryName?: string): boolean {
-    const { directory, mayMention } = (file.opening ??= openingOf(file, repositoryName));
-    if (directory === undefined || mayMention) return true;
-    const project = this.projectAt(directory);
-    if (project.places.some((place) => places.includes(place))) return true;
-    return project.suggestedNames.some((name) => places.some((place) => place && lastPart(place) === name));
+  /** False only if the file is of another project. `places` are the project's names, as `placesOf` gives them. */
+  mayBeIn(file: Unread, places: (string | null)[]): boolean {
+    const own = this.placeOf(file);
+    return !own || mayJoin(own, places);
   }
 
   /** False only if the file has no line of this project from `sinceMs` on. What is known already is asked first. */
@@ -87,38 +73,27 @@ export class Backlog {
     return this.latestMs(file) >= sinceMs && this.mayBeIn(file, places);
   }
 
-  /** True only if the file's opening shows it. */
-  isIn(file: Unread, projectDir: string | null): boolean {
-    return this.projectOfFile(file)?.projectDir === projectDir;
-  }
-
   /** Undefined if the file's opening names no directory. */
-  private projectOfFile(file: Unread): Project | undefined {
-    file.directory ??= (file.opening ?? openingOf(file)).directory ?? '';
-    return file.directory ? this.projectAt(file.directory) : undefined;
+  placeOf(file: Unread): OwnPlace | undefined {
+    const { directory, remoteUrl } = (file.opening ??= openingOf(file));
+    if (!directory) return undefined;
+    const key = `${directory}\n${remoteUrl}`;
+    if (!this.places.has(key)) this.places.set(key, ownPlace(directory, projectOf(directory, remoteUrl)));
+    return this.places.get(key);
   }
 
-  private projectAt(directory: string): KnownProject {
-    if (!this.projects.has(directory)) {
-      const project = projectOf(directory);
-      const places = placesOf(project, project.projectDir);
-      this.projects.set(directory, { ...project, places, suggestedNames: namesSuggestedBy(directory) });
-    }
-    return this.projects.get(directory)!;
+  /** The smallest file of each wanted project and remote. One session is enough to make those known. */
+  samplesOf(isWanted: (place: OwnPlace) => boolean, among = this.unread): Unread[] {
+    const byPlace = groupBy([...among], (file) => this.placeOf(file));
+    const wanted = [...byPlace].filter(([place]) => place && isWanted(place)).flatMap(([, files]) => files);
+    const alike = groupBy(wanted, (file) => JSON.stringify(this.placeOf(file)));
+    return [...alike.values()].map((files) => files.reduce((least, file) => (file.size < least.size ? file : least)));
   }
 
-  /** The smallest file of each project that a removed worktree in `store` may belong to, and that `store` lacks. */
+  /** A file of each project that could change which project a removed worktree in `store` belongs to. */
   private possibleOwners(store: Store, among: Set<Unread>): Unread[] {
     const mayOwn = among.size > 0 && ownerTest(store);
-    if (!mayOwn) return [];
-    const owners = new Map<string, Unread>();
-    for (const file of among) {
-      const [agent, project] = [file.transcript.format.name, this.projectOfFile(file)];
-      if (!project || !mayOwn(agent, project)) continue;
-      const key = `${agent} ${project.projectDir}`;
-      if (file.size < (owners.get(key)?.size ?? Infinity)) owners.set(key, file);
-    }
-    return [...owners.values()];
+    return mayOwn ? this.samplesOf(mayOwn, among) : [];
   }
 
   /** Agents name most of a session's files, or their folder, after its id. Others are known once they were looked at. */

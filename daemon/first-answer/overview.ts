@@ -1,8 +1,5 @@
 /** The first `brief` skims its project for the totals, and reads in full only the sessions that it shows. */
-import { existsSync } from 'node:fs';
-import { findCheckout } from '../../machine/git.ts';
 import { groupBy } from '../../machine/groups.ts';
-import { projectOf } from '../../machine/project.ts';
 import type { Preview } from '../../store/preview.ts';
 import { standingIn, type Standing } from '../../store/reports/brief/leading.ts';
 import {
@@ -19,6 +16,7 @@ import { projectsAt } from '../../store/reports/projects.ts';
 import { factsOf } from '../../store/reports/sessions.ts';
 import { sessionRows, type SessionRow } from '../../store/sessions.ts';
 import { sessionIdsByRow } from '../../store/threads.ts';
+import { widerPlaces } from '../../watcher/worktrees.ts';
 import type { Backlog, Unread } from './backlog.ts';
 import { readRelated } from './related.ts';
 
@@ -95,18 +93,15 @@ async function choose(
 async function outlineProject(backlog: Backlog, directory: string): Promise<Preview> {
   const { store } = backlog.workspace;
   const projects = projectsAt(directory);
-  const { project, remote, repo } = projectOf(directory);
-  // A checkout with no remote takes the removed worktrees of a repository that has its name.
-  const name = (remote ?? repo)?.split('/').at(-1) ?? (findCheckout(directory) ? project : undefined);
   const ids = sessionIdsByRow(store);
   const files = new Set([
-    ...backlog.filter((file) => backlog.mayBeIn(file, projects, name)),
+    ...backlog.filter((file) => backlog.mayBeIn(file, projects)),
     ...backlog.filesOf(sessionRows(store, { projects }).map(({ n }) => ids.get(n)!)),
   ]);
   const preview = await backlog.preview([...files], true);
-  // Only the transcripts can say which repository a deleted folder held, and so which worktrees were its own.
-  const wasProject = !existsSync(directory) && sessionRows(preview.store, { projects, limit: 1 }).length > 0;
-  return wasProject ? backlog.preview([...backlog.unread], true) : preview;
+  const wider = widerPlaces(preview.store, projects);
+  const more = backlog.filter((file) => !files.has(file) && backlog.mayBeIn(file, wider));
+  return more.length > 0 ? backlog.preview([...files, ...more], true) : preview;
 }
 
 /** Outlines the newest files, and then those that could change which projects are shown, or which of their sessions. */
@@ -124,9 +119,10 @@ async function amongLatestProjects(
       if ((taken += file.size) >= bytes) break;
     }
     const files = backlog.filter((file) => outlined.has(file));
+    // Choosing reads some of these too, but too late for this round's preview.
+    const unseen = newest.filter((file) => backlog.unread.has(file) && !outlined.has(file));
     const choice = await chooseIn(await backlog.preview(files, true));
-    const isRival = rivalsOf(backlog, choice.plan, limit);
-    rivals = newest.filter((file) => backlog.unread.has(file) && !outlined.has(file) && isRival(file));
+    rivals = unseen.filter(rivalsOf(backlog, choice, limit));
     if (rivals.length === 0) return choice;
   }
 }
@@ -135,19 +131,22 @@ async function amongLatestProjects(
  * Returns a test for the files that could still change the plan. Projects are ordered by their latest session, but each
  * shows its latest session that did work, which can be much older.
  */
-function rivalsOf(backlog: Backlog, { covered, shown }: OverviewPlan, limit: number): (file: Unread) => boolean {
+function rivalsOf(backlog: Backlog, { preview, plan }: Choice, limit: number): (file: Unread) => boolean {
+  const { covered, shown } = plan;
   const latest = [...groupBy(covered, (row) => row.projectDir).values()].map(([row]) => row!);
   const last = shown.length < limit ? undefined : latest.find((row) => row.projectDir === shown.at(-1)!.projectDir);
   const leaders = shown.filter(({ brief }) => standingIn(backlog.workspace.store, brief) === 'work');
   const ahead = latest.slice(0, last && latest.indexOf(last) + 1).map(({ projectDir }) => ({
     projectDir,
+    places: widerPlaces(preview.store, [projectDir]),
     sinceMs: leaders.find((row) => row.projectDir === projectDir)?.activeMs ?? 0,
   }));
   return (file) => {
     const latestMs = backlog.latestMs(file);
     // Any file can make a session with no project: a subagent's does, when its parent's is missing.
-    const mayBeIn = (projectDir: string | null): boolean => projectDir === null || backlog.mayBeIn(file, [projectDir]);
-    if (ahead.some(({ projectDir, sinceMs }) => latestMs >= sinceMs && mayBeIn(projectDir))) return true;
-    return latestMs >= (last?.activeMs ?? 0) && !ahead.some(({ projectDir }) => backlog.isIn(file, projectDir));
+    const mayBeIn = (places: (string | null)[]): boolean => places.includes(null) || backlog.mayBeIn(file, places);
+    if (ahead.some(({ places, sinceMs }) => latestMs >= sinceMs && mayBeIn(places))) return true;
+    if (latestMs < (last?.activeMs ?? 0)) return false;
+    return !ahead.some(({ projectDir }) => projectDir === backlog.placeOf(file)?.projectDir);
   };
 }

@@ -1,6 +1,6 @@
 /**
- * Opens the store for `usage`, `sessions` and `brief`. With much history still unread, each reads only what its
- * answer needs, and leaves the rest to the background. The code for that is loaded only then.
+ * Opens the store for the everyday reports. With much history still unread, each reads only what its answer needs,
+ * and leaves the rest to the background. The code for that is loaded only then.
  */
 import { tuneForShortRun } from '../../machine/heap.ts';
 import { overviewAt, type Overview } from '../../store/reports/overview.ts';
@@ -13,7 +13,7 @@ import type { FirstOptions } from './overview.ts';
 
 export interface SessionChoice extends Names {
   since?: number;
-  limit: number;
+  limit?: number;
 }
 
 /** These groupings need sessions' titles, pull requests or files, which a skim does not give. */
@@ -25,9 +25,22 @@ export async function storeForUsage(options: UsageOptions): Promise<PricedStore>
   return backlog ? (await import('./usage.ts')).previewUsage(backlog, options) : workspace;
 }
 
-export async function workspaceForSessions(choice: SessionChoice): Promise<Workspace> {
+export async function storeForSessions(choice: SessionChoice): Promise<PricedStore> {
   const { workspace, backlog } = await open();
-  if (backlog) await (await import('./sessions.ts')).readLatestSessions(backlog, choice);
+  return backlog ? (await import('./sessions.ts')).readLatestSessions(backlog, choice) : workspace;
+}
+
+/** `source` is the store to answer from. */
+export async function workspaceForRecap(choice: SessionChoice): Promise<{ workspace: Workspace; source: PricedStore }> {
+  const { workspace, backlog } = await open();
+  const source = backlog ? await (await import('./sessions.ts')).readForRecap(backlog, choice) : workspace;
+  return { workspace, source };
+}
+
+/** `prefix` is the start of a session's id. */
+export async function workspaceForSession(prefix: string): Promise<Workspace> {
+  const { workspace, backlog } = await open();
+  if (backlog) await (await import('./session.ts')).readSession(backlog, prefix);
   return workspace;
 }
 

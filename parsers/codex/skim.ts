@@ -35,6 +35,7 @@ export const skim: Skim<CodexState> = {
   },
   timeKey: 'timestamp',
   directoryKey: 'cwd',
+  remoteIn: (valueOf) => valueOf('repository_url'),
 };
 
 /** Gives a `token_count` without its rate limits, or false if it has no new total. About half have none. */

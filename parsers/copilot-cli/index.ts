@@ -8,7 +8,7 @@ import { shellWord } from '../spelling.ts';
 import { completeCall, startCall, startUserCommand } from './calls.ts';
 import { layout, sessionAt } from './layout.ts';
 import { CONVERSATION_EVENTS } from './messages.ts';
-import { announce, readCopied, readStart, SESSION_EVENTS } from './session.ts';
+import { announce, readCopied, readStart, remoteIn, SESSION_EVENTS } from './session.ts';
 import { AGENT, type CopilotState, type Handler } from './state.ts';
 import { readResponseUsage } from './usage.ts';
 
@@ -55,6 +55,7 @@ export const copilotCli: Format<CopilotState> = {
       copiedBeforeMs !== undefined || !UNSKIMMED.test(line.toString('latin1', 0, 24)),
     timeKey: 'timestamp',
     directoryKey: 'cwd',
+    remoteIn,
   },
   resumeCommand: (sessionId) => `copilot --resume=${shellWord(sessionId)}`,
 };

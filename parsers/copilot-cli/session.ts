@@ -23,9 +23,13 @@ export function readStart(data: JsonObject, state: CopilotState): undefined {
   readContext(context, state);
   state.cwd ??= state.context.cwd;
   state.waiting.clientVersion = asName(data.copilotVersion);
-  const [host, repository] = [asName(context.repositoryHost), asName(context.repository)];
+  state.waiting.remoteUrl = remoteIn((key) => asName(context[key])) ?? state.waiting.remoteUrl;
+}
+
+export function remoteIn(valueOf: (key: string) => string | undefined): string | undefined {
+  const [host, repository] = [valueOf('repositoryHost'), valueOf('repository')];
   // Azure DevOps is named by another path than its remote has.
-  if (host && repository && context.hostType !== 'ado') state.waiting.remoteUrl = `https://${host}/${repository}`;
+  return host && repository && valueOf('hostType') !== 'ado' ? `https://${host}/${repository}` : undefined;
 }
 
 /** A fork's totals carry on from the last shutdown that it copied. Its other copied lines belong to the original. */

@@ -1,65 +1,27 @@
 import { cpSync, existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { Backlog } from '../../daemon/first-answer/backlog.ts';
-import { firstOverview } from '../../daemon/first-answer/overview.ts';
-import { readLatestSessions } from '../../daemon/first-answer/sessions.ts';
-import { previewUsage } from '../../daemon/first-answer/usage.ts';
-import { Workspace } from '../../daemon/workspace/workspace.ts';
-import { overviewAt } from '../../store/reports/overview.ts';
-import { projectsNamed } from '../../store/reports/projects.ts';
-import { listSessions } from '../../store/reports/sessions.ts';
-import { idShortener } from '../../store/reports/short-ids.ts';
-import { usageReport } from '../../store/reports/usage.ts';
-import { enqueueSources } from '../../watcher/sweep.ts';
-import { checkout } from '../support/checkout.ts';
-import { corpus } from '../support/corpus.ts';
-import { FIXTURES, Sandbox, toLines } from '../support/sandbox.ts';
-import { LAST_YEAR_MS, Session } from '../support/transcript.ts';
-import { misreadFiles } from '../watcher/cases.ts';
-
-const DAY_MS = 86_400_000;
-const padding = (bytes) => ({ type: 'file-history-snapshot', messageId: 'm', snapshot: 'x'.repeat(bytes) });
-
-/** One machine's transcripts, with a store that has read them all and a way to make stores that have read none. */
-function history(root, config = {}) {
-  const types = { claude: 'claude-code', codex: 'codex', gemini: 'gemini-cli', copilot: 'copilot-cli' };
-  const sources = Object.entries(types).map(([name, type]) => ({ type, path: join(root, name) }));
-  const open = () => new Workspace({ home: new Sandbox({ sources, ...config }).home });
-  const full = open();
-  full.catchUp();
-  const backlog = (workspace = open()) => new Backlog(workspace, enqueueSources(workspace.ingest, workspace.sources));
-  return { full, open, backlog };
-}
-
-async function expectUsage({ full, backlog }, options, first = backlog()) {
-  const expected = usageReport(full, options);
-  expect(expected.rows).not.toEqual([]);
-  expect(usageReport(await previewUsage(first, options), options), JSON.stringify(options)).toEqual(expected);
-}
-
-function expectShortIds(full, first, sessions) {
-  const shortIn = ({ store }) => sessions.map(({ sessionId }) => idShortener(store)(sessionId));
-  expect(shortIn(first.workspace)).toEqual(shortIn(full));
-}
-
-async function expectSessions({ full, backlog }, choice) {
-  const first = backlog();
-  await readLatestSessions(first, choice);
-  const query = { ...choice, projects: projectsNamed(choice.project), sinceMs: choice.since };
-  expect(listSessions(first.workspace, query), JSON.stringify(choice)).toEqual(listSessions(full, query));
-  expectShortIds(full, first, listSessions(full, query));
-  return first;
-}
-
-async function expectBrief({ full, backlog }, directory, options = {}) {
-  const first = backlog();
-  const expected = overviewAt(full, directory, options);
-  if (expected.scope === 'all' && !options.json) expected.totals = expect.anything();
-  expect(await firstOverview(first, directory, options), directory).toEqual(expected);
-  expectShortIds(full, first, [...expected.sessions, ...expected.otherBranches]);
-  return first;
-}
+import { firstOverview } from '../../../daemon/first-answer/overview.ts';
+import { previewUsage } from '../../../daemon/first-answer/usage.ts';
+import { overviewAt } from '../../../store/reports/overview.ts';
+import { listSessions } from '../../../store/reports/sessions.ts';
+import { usageReport } from '../../../store/reports/usage.ts';
+import { checkout } from '../../support/checkout.ts';
+import { corpus } from '../../support/corpus.ts';
+import { FIXTURES, Sandbox, toLines } from '../../support/sandbox.ts';
+import { LAST_YEAR_MS, Session } from '../../support/transcript.ts';
+import { misreadFiles } from '../../watcher/cases.ts';
+import {
+  DAY_MS,
+  expectBrief,
+  expectRecap,
+  expectSessions,
+  expectShow,
+  expectUsage,
+  history,
+  padding,
+  work,
+} from './compare.ts';
 
 const corpora = [['the fixtures', join(FIXTURES, 'recorded')]];
 corpora.push(['Gemini CLI and Copilot CLI', join(corpus ?? FIXTURES, 'more-agents')]);
@@ -76,7 +38,7 @@ describe.each(corpora)("on %s, a first answer equals the full store's", (_, root
       expect(usageReport(preview, { by }), by).toEqual(usageReport(machine().full, { by }));
     expect(listSessions(first.workspace)).toEqual([]);
     const starts = listSessions(machine().full).map(({ startedAt }) => startedAt);
-    await expectUsage(machine(), { by: 'project', since: starts[starts.length >> 2] });
+    expect((await expectUsage(machine(), { by: 'project', since: starts[starts.length >> 2] })).rows).not.toEqual([]);
   });
 
   test('usage, when half of the files are stored', async () => {
@@ -93,6 +55,25 @@ describe.each(corpora)("on %s, a first answer equals the full store's", (_, root
     await expectSessions(machine(), { limit: 3, agent: listSessions(machine().full).at(-1).agent });
   });
 
+  test('an empty list of sessions', async () => {
+    for (const choice of [{ since: Date.now() + 400 * DAY_MS }, { agent: 'cursor' }, { project: 'nothing' }])
+      expect((await expectSessions(machine(), { limit: 2, ...choice })).unread.size).toBeGreaterThan(0);
+  });
+
+  test('recap', async () => {
+    const sessions = listSessions(machine().full);
+    const since = Date.parse(sessions[2].lastActiveAt);
+    expect((await expectRecap(machine(), { since })).unread.size).toBeGreaterThan(0);
+    await expectRecap(machine(), { since, agent: sessions.at(-1).agent });
+    await expectRecap(machine(), { since: since + 400 * DAY_MS });
+  });
+
+  test('show', async () => {
+    const sessions = listSessions(machine().full);
+    for (const { sessionId } of sessions.filter((_, at) => at % Math.ceil(sessions.length / 8) === 0))
+      expect((await expectShow(machine(), sessionId.slice(0, -1))).unread.size).toBeGreaterThan(0);
+  });
+
   test('brief', async () => {
     const sessions = listSessions(machine().full).filter(({ projectDir }) => projectDir);
     const count = ({ projectDir }) => sessions.filter((other) => other.projectDir === projectDir).length;
@@ -105,11 +86,6 @@ describe.each(corpora)("on %s, a first answer equals the full store's", (_, root
 
 describe('on constructed histories', () => {
   const write = (box, session, lines) => box.write(session.file.slice(1), lines);
-  const work = (session, prompt) => [
-    session.prompt(prompt),
-    ...session.tool('Edit', { file_path: `${session.cwd}/a.js`, old_string: 'a', new_string: 'b' }),
-    session.reply('Done.'),
-  ];
 
   test('an old original takes back its responses from a copy that does not name it', async () => {
     const box = new Sandbox();
@@ -133,10 +109,21 @@ describe('on constructed histories', () => {
     const machine = history(box.user);
     expect(listSessions(machine.full, { projects: ['ledger'] })).toHaveLength(2);
     for (const by of ['model', 'project']) await expectUsage(machine, { by });
-    await expectUsage(machine, { by: 'project', since: '2d' });
+    expect((await expectUsage(machine, { by: 'project', since: '2d' })).rows).not.toEqual([]);
     await expectSessions(machine, { limit: 1 });
     await expectSessions(machine, { limit: 30, agent: 'codex' });
     await expectBrief(machine, old.cwd);
+  });
+
+  test('a subagent that ended before its session began, in a file that is not named after it, counts', async () => {
+    const box = new Sandbox();
+    const session = new Session({ startMs: LAST_YEAR_MS });
+    const warmUp = { ...session.reply('Ready.'), isSidechain: true, agentId: 'a1' };
+    box.write(session.file.slice(1).replace(session.id, 'agent-a1'), [warmUp]);
+    write(box, session, session.turn('Count quantity'));
+    const machine = history(box.user);
+    expect(listSessions(machine.full)).toMatchObject([{ output: 40 }]);
+    await expectShow(machine, session.id);
   });
 
   test('a shortened id still names one session once the rest is read', async () => {
