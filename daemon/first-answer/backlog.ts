@@ -52,7 +52,7 @@ export class Backlog {
     const chosen = new Ingest(store, ingest.rules);
     for (const file of files) if (this.unread.delete(file)) chosen.enqueue(file.transcript);
     finishReading(chosen, sources);
-    const owners = files.length > 0 ? this.possibleOwners(store, this.unread) : [];
+    const owners = this.possibleOwners(store, this.unread);
     if (owners.length > 0) this.read(owners);
   }
 

@@ -26,14 +26,20 @@ export const work = (session, prompt) => [
   session.reply('Done.'),
 ];
 
-/** One machine's transcripts, with a store that has read them all and a way to make stores that have read none. */
-export function history(root, config = {}) {
+/** One machine's transcripts, with a store that has read them all and a way to make stores that have read only the files that pass `isStored`. */
+export function history(root, { isStored = () => false, ...config } = {}) {
   const types = { claude: 'claude-code', codex: 'codex', gemini: 'gemini-cli', copilot: 'copilot-cli' };
   const sources = Object.entries(types).map(([name, type]) => ({ type, path: join(root, name) }));
   const open = () => new Workspace({ home: new Sandbox({ sources, ...config }).home });
   const full = open();
   full.catchUp();
-  const backlog = (workspace = open()) => new Backlog(workspace, enqueueSources(workspace.ingest, workspace.sources));
+  const backlog = (workspace = open()) => {
+    const { ingest, sources } = workspace;
+    for (const { transcript } of enqueueSources(ingest, sources))
+      if (!isStored(transcript)) ingest.leave(transcript.path);
+    while (!ingest.idle) ingest.slice(1000);
+    return new Backlog(workspace, enqueueSources(ingest, sources));
+  };
   return { full, open, backlog };
 }
 

@@ -67,7 +67,7 @@ function codexSession({ id, cwd, startMs, branch }, didWork, repo) {
 }
 
 /** The larger seeds make rare cases, such as a folder whose repository only a removed worktree names. */
-const seeds = [1, 2, 3, 4, 5, 11, 30, 32, 82, 102];
+const seeds = [1, 2, 3, 4, 30, 32, 41, 82, 102, 135];
 
 test.each(seeds)("among checkouts and removed worktrees, a first answer equals the full store's (%i)", async (seed) => {
   const roll = dice(seed * 7_654_321);
@@ -83,7 +83,9 @@ test.each(seeds)("among checkouts and removed worktrees, a first answer equals t
     const { file, lines } = pick([claudeSession, codexSession])(place, roll(2), repo);
     box.write(file.slice(1), lines);
   }
-  const machine = history(box.user);
+  // With an odd seed, the background reader has stored some of the files.
+  const stored = seed % 2 === 0 ? [] : ids.filter(() => roll(2));
+  const machine = history(box.user, { isStored: ({ path }) => stored.some((id) => path.includes(id)) });
   const since = LAST_YEAR_MS + (SESSIONS - 1 - roll(3)) * DAY_MS;
   await expectSessions(machine, { limit: 1 + roll(3) });
   await expectSessions(machine, { limit: 1, ...pick([{ project: 'shop' }, { project: 'store' }, { branch: 'fix' }]) });
