@@ -87,10 +87,15 @@ export function ownerTest(store: Store): ((place: OwnPlace) => boolean) | undefi
   };
 }
 
-/** Adds the other folders and remotes of the sessions in these places. A removed worktree can join them by any. */
-export function widerPlaces(store: Store, places: (string | null)[]): (string | null)[] {
+/**
+ * Returns a function that adds to some places the other folders and remotes of the sessions there. A removed worktree
+ * can join a project by any of them.
+ */
+export function placeWidener(store: Store): (places: (string | null)[]) => (string | null)[] {
   const all = sessionPlaces(store).map((place) => placesOf(place, place.projectDir));
-  return [...new Set([...places, ...all.filter((names) => names.some((name) => places.includes(name))).flat()])];
+  return (places) => [
+    ...new Set([places, ...all.filter((names) => names.some((name) => places.includes(name)))].flat()),
+  ];
 }
 
 /** The places that a removed worktree can join. */

@@ -1,5 +1,5 @@
 /** `sessiontail` with no arguments: where work stands here, and what today has cost. */
-import { overviewOf, storeForUsage } from '../../daemon/first-answer/sources.ts';
+import { overviewOf } from '../../daemon/first-answer/sources.ts';
 import { withPlanTitles } from '../../store/reports/brief/plan-titles.ts';
 import { costNotes, costPhrase } from '../../store/reports/pricing/wording.ts';
 import { idShortener } from '../../store/reports/short-ids.ts';
@@ -10,7 +10,7 @@ import { card } from './card.ts';
 
 /** Returns false, having printed nothing, in a folder whose project has no history. */
 export async function printStanding(): Promise<boolean> {
-  const { workspace, overview } = await overviewOf(process.cwd(), { limit: 1, isProjectOnly: true });
+  const { workspace, overview, storeForUsage } = await overviewOf(process.cwd(), { limit: 1, isProjectOnly: true });
   const [session] = withPlanTitles(workspace.store, overview.sessions);
   if (overview.scope === 'all' || !session) return false;
   const today = { since: 'today' };

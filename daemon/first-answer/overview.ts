@@ -16,7 +16,7 @@ import { projectsAt } from '../../store/reports/projects.ts';
 import { factsOf } from '../../store/reports/sessions.ts';
 import { sessionRows, type SessionRow } from '../../store/sessions.ts';
 import { sessionIdsByRow } from '../../store/threads.ts';
-import { widerPlaces } from '../../watcher/worktrees.ts';
+import { placeWidener } from '../../watcher/worktrees.ts';
 import type { Backlog, Unread } from './backlog.ts';
 import { readRelated } from './related.ts';
 
@@ -99,7 +99,7 @@ async function outlineProject(backlog: Backlog, directory: string): Promise<Prev
     ...backlog.filesOf(sessionRows(store, { projects }).map(({ n }) => ids.get(n)!)),
   ]);
   const preview = await backlog.preview([...files], true);
-  const wider = widerPlaces(preview.store, projects);
+  const wider = placeWidener(preview.store)(projects);
   const more = backlog.filter((file) => !files.has(file) && backlog.mayBeIn(file, wider));
   return more.length > 0 ? backlog.preview([...files, ...more], true) : preview;
 }
@@ -136,9 +136,10 @@ function rivalsOf(backlog: Backlog, { preview, plan }: Choice, limit: number): (
   const latest = [...groupBy(covered, (row) => row.projectDir).values()].map(([row]) => row!);
   const last = shown.length < limit ? undefined : latest.find((row) => row.projectDir === shown.at(-1)!.projectDir);
   const leaders = shown.filter(({ brief }) => standingIn(backlog.workspace.store, brief) === 'work');
+  const widen = placeWidener(preview.store);
   const ahead = latest.slice(0, last && latest.indexOf(last) + 1).map(({ projectDir }) => ({
     projectDir,
-    places: widerPlaces(preview.store, [projectDir]),
+    places: widen([projectDir]),
     sinceMs: leaders.find((row) => row.projectDir === projectDir)?.activeMs ?? 0,
   }));
   return (file) => {

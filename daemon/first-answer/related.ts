@@ -2,7 +2,7 @@
 import { groupBy } from '../../machine/groups.ts';
 import type { SessionFacts } from '../../store/reports/sessions.ts';
 import { idShortener } from '../../store/reports/short-ids.ts';
-import { widerPlaces } from '../../watcher/worktrees.ts';
+import { placeWidener } from '../../watcher/worktrees.ts';
 import { idsSeenIn, type Backlog, type Unread } from './backlog.ts';
 
 /** Reads the files that could change these sessions. Returns false if there were none. */
@@ -34,9 +34,10 @@ function withClosestIds(backlog: Backlog, sessions: SessionFacts[]): Unread[] {
 
 /** A copy need not say where it came from. It overlaps the original in time, though, and shares its responses. */
 async function overlapping(backlog: Backlog, sessions: SessionFacts[], ids: string[]): Promise<Unread[]> {
+  const widen = placeWidener(backlog.workspace.store);
   const starts = [...groupBy(sessions, ({ projectDir }) => projectDir)].map(([projectDir, own]) => ({
     ms: own.reduce((first, { startedAt }) => Math.min(first, Date.parse(startedAt)), Infinity),
-    places: widerPlaces(backlog.workspace.store, [projectDir]),
+    places: widen([projectDir]),
   }));
   const mayOverlap = (file: Unread): boolean => starts.some(({ ms, places }) => backlog.mayHold(file, places, ms));
   await backlog.skim(

@@ -16,13 +16,17 @@ export interface SessionChoice extends Names {
   limit?: number;
 }
 
+interface Opened {
+  workspace: Workspace;
+  /** Only if much is unread. */
+  backlog?: Backlog;
+}
+
 /** These groupings need sessions' titles, pull requests or files, which a skim does not give. */
 const NEEDS_EVERYTHING = new Set<UsageOptions['by']>(['session', 'pr', 'account']);
 
 export async function storeForUsage(options: UsageOptions): Promise<PricedStore> {
-  if (NEEDS_EVERYTHING.has(options.by)) return freshWorkspace();
-  const { workspace, backlog } = await open();
-  return backlog ? (await import('./usage.ts')).previewUsage(backlog, options) : workspace;
+  return NEEDS_EVERYTHING.has(options.by) ? freshWorkspace() : usageStoreOf(await open(), options);
 }
 
 export async function storeForSessions(choice: SessionChoice): Promise<PricedStore> {
@@ -40,22 +44,28 @@ export async function workspaceForRecap(choice: SessionChoice): Promise<{ worksp
 /** `prefix` is the start of a session's id. */
 export async function workspaceForSession(prefix: string): Promise<Workspace> {
   const { workspace, backlog } = await open();
-  if (backlog) await (await import('./session.ts')).readSession(backlog, prefix);
+  if (backlog) await (await import('./one-session.ts')).readSession(backlog, prefix);
   return workspace;
 }
 
+/** Its `storeForUsage` serves a command that also reports usage, without a second look at the sources. */
 export async function overviewOf(
   directory: string,
   options: FirstOptions,
-): Promise<{ workspace: Workspace; overview: Overview }> {
-  const { workspace, backlog } = await open();
+): Promise<{ workspace: Workspace; overview: Overview; storeForUsage(options: UsageOptions): Promise<PricedStore> }> {
+  const opened = await open();
+  const { workspace, backlog } = opened;
   const overview = backlog
     ? await (await import('./overview.ts')).firstOverview(backlog, directory, options)
     : overviewAt(workspace, directory, options);
-  return { workspace, overview };
+  return { workspace, overview, storeForUsage: (usage) => usageStoreOf(opened, usage) };
 }
 
-async function open(): Promise<{ workspace: Workspace; backlog?: Backlog }> {
+async function usageStoreOf({ workspace, backlog }: Opened, options: UsageOptions): Promise<PricedStore> {
+  return backlog ? (await import('./usage.ts')).previewUsage(backlog, options) : workspace;
+}
+
+async function open(): Promise<Opened> {
   const workspace = freshWorkspace({ leaveLongRead: true });
   if (workspace.unread.length === 0) return { workspace };
   tuneForShortRun();

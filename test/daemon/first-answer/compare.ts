@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { expect } from 'vitest';
 import { Backlog } from '../../../daemon/first-answer/backlog.ts';
 import { firstOverview } from '../../../daemon/first-answer/overview.ts';
-import { readSession } from '../../../daemon/first-answer/session.ts';
+import { readSession } from '../../../daemon/first-answer/one-session.ts';
 import { readForRecap, readLatestSessions } from '../../../daemon/first-answer/sessions.ts';
 import { previewUsage } from '../../../daemon/first-answer/usage.ts';
 import { Workspace } from '../../../daemon/workspace/workspace.ts';

@@ -229,16 +229,19 @@ describe('on constructed histories', () => {
   });
 });
 
-test('a large first `usage` answers before the store is full, and the background reads the rest', async () => {
-  const box = new Sandbox();
-  cpSync(join(FIXTURES, 'recorded/codex'), box.path('.codex'), { recursive: true });
-  for (let n = 0; n < 26; n++) {
-    const session = new Session({ startMs: LAST_YEAR_MS + n * DAY_MS });
-    box.write(session.file, [...session.turn('One'), padding(1 << 20), ...session.turn('Two')]);
-  }
-  const first = await box.run(['usage', '--json']);
-  expect(first.stderr).toContain('in the background');
-  await expect.poll(() => existsSync(join(box.home, 'reader.json'))).toBe(false);
-  expect((await box.json(['status'])).sources.bytesRead).toBeGreaterThan(26 << 20);
-  expect(await box.run(['usage', '--json'])).toEqual({ ...first, stderr: '' });
-});
+test.each([[['usage', '--json']], [[]]])(
+  'a large first report %j answers at once, and the background reads the rest',
+  async (args) => {
+    const box = new Sandbox();
+    cpSync(join(FIXTURES, 'recorded/codex'), box.path('.codex'), { recursive: true });
+    for (let n = 0; n < 26; n++) {
+      const session = new Session({ cwd: box.user, startMs: LAST_YEAR_MS + n * DAY_MS });
+      box.write(session.file, [...work(session, 'One'), padding(1 << 20), ...session.turn('Two')]);
+    }
+    const first = await box.run(args);
+    expect(first.stderr).toMatch(/^.* in the background.*\n$/);
+    await expect.poll(() => existsSync(join(box.home, 'reader.json'))).toBe(false);
+    expect((await box.json(['status'])).sources.bytesRead).toBeGreaterThan(26 << 20);
+    expect(await box.run(args)).toEqual({ ...first, stderr: '' });
+  },
+);
