@@ -1,7 +1,7 @@
 /** A session is known in full only once its subagents, its title and any copy of its history have been read too. */
 import { groupBy } from '../../machine/groups.ts';
 import type { SessionFacts } from '../../store/reports/sessions.ts';
-import { idShortener } from '../../store/reports/short-ids.ts';
+import { ID_CHARS, idShortener } from '../../store/reports/short-ids.ts';
 import { placeWidener } from '../../watcher/worktrees.ts';
 import { idsSeenIn, type Backlog, type Unread } from './backlog.ts';
 
@@ -16,16 +16,20 @@ export async function readRelated(backlog: Backlog, sessions: SessionFacts[]): P
   return related.length > 0;
 }
 
-/** Reports shorten an id to what tells it from the others. So the unread session whose id starts most alike matters. */
+/**
+ * Reports shorten an id to what tells it from the others, so the unread session whose id starts most alike matters.
+ * This goes by the ids that `overlapping` has seen at the start of each file.
+ */
 function withClosestIds(backlog: Backlog, sessions: SessionFacts[]): Unread[] {
   const shorten = idShortener(backlog.workspace.store);
+  const starts = new Set(sessions.map(({ sessionId }) => sessionId.slice(0, ID_CHARS)));
+  const similar = backlog.filter((file) => idsSeenIn(file).some((id) => id && starts.has(id.slice(0, ID_CHARS))));
   return sessions.flatMap(({ sessionId }) => {
-    let alike = [...backlog.unread];
+    let alike = similar;
     let closest: Unread | undefined;
     for (let { length } = shorten(sessionId); length < sessionId.length && alike.length > 0; length++) {
       const start = sessionId.slice(0, length);
-      const startsAlike = (id: string | null): boolean => id?.startsWith(start) ?? false;
-      alike = alike.filter((file) => file.transcript.path.includes(start) || idsSeenIn(file).some(startsAlike));
+      alike = alike.filter((file) => idsSeenIn(file).some((id) => id?.startsWith(start)));
       closest = alike[0] ?? closest;
     }
     return closest ?? [];

@@ -1,7 +1,8 @@
 import type { Store } from '../database.ts';
 import { sessionIds } from '../sessions.ts';
 
-const ID_CHARS = 8;
+/** No id is shortened to less. */
+export const ID_CHARS = 8;
 
 /** Shortens ids, keeping enough of each to tell it from the rest. Codex's start with the time, so they often need more. */
 export function idShortener(store: Store): (id: string | null) => string {
