@@ -56,14 +56,14 @@ export function openingOf({ transcript }: Found): Opening {
   const directoryIn = (bytes: Buffer): string | undefined =>
     directoryKey && stringAfter(bytes, directoryKey, 'indexOf');
   const opening = withFile(transcript.path, (read): Opening => {
-    let bytes = read(0, OPENING_BYTES.short);
-    const lacksLine = (): boolean => remoteIn !== undefined && !bytes.includes(LF);
-    if (lacksLine() || !directoryIn(bytes)) bytes = read(0, OPENING_BYTES.long);
-    if (lacksLine()) bytes = read(0, buffer.length);
+    let bytes = read(0, remoteIn ? OPENING_BYTES.long : OPENING_BYTES.short);
+    const ids = idsIn(bytes.toString('latin1', 0, HEAD_BYTES));
+    if (!remoteIn) return { directory: directoryIn(bytes) ?? directoryIn(read(0, OPENING_BYTES.long)), ids };
+    if (!bytes.includes(LF)) bytes = read(0, buffer.length);
     const firstLine = bytes.subarray(0, bytes.indexOf(LF) + 1 || bytes.length);
     // A header has the remote after the agent's instructions, so the search starts from its end.
-    const remoteUrl = remoteIn?.((key) => stringAfter(firstLine, key, 'lastIndexOf'));
-    return { directory: directoryIn(bytes), remoteUrl, ids: idsIn(bytes.toString('latin1', 0, HEAD_BYTES)) };
+    const remoteUrl = remoteIn((key) => stringAfter(firstLine, key, 'lastIndexOf'));
+    return { directory: directoryIn(bytes), remoteUrl, ids };
   });
   return opening ?? { ids: [] };
 }

@@ -100,6 +100,7 @@ async function outlineProject(backlog: Backlog, directory: string): Promise<Prev
   ]);
   const preview = await backlog.preview([...files], true);
   const wider = placeWidener(preview.store)(projects);
+  if (wider.length === projects.length) return preview;
   const more = backlog.filter((file) => !files.has(file) && backlog.mayBeIn(file, wider));
   return more.length > 0 ? backlog.preview([...files, ...more], true) : preview;
 }
