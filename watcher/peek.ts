@@ -59,13 +59,18 @@ export function openingOf({ transcript }: Found): Opening {
     let bytes = read(0, remoteIn ? OPENING_BYTES.long : OPENING_BYTES.short);
     const ids = idsIn(bytes.toString('latin1', 0, HEAD_BYTES));
     if (!remoteIn) return { directory: directoryIn(bytes) ?? directoryIn(read(0, OPENING_BYTES.long)), ids };
-    if (!bytes.includes(LF)) bytes = read(0, buffer.length);
-    const firstLine = bytes.subarray(0, bytes.indexOf(LF) + 1 || bytes.length);
+    if (endOfFirstLine(bytes) === 0) bytes = read(0, buffer.length);
+    const firstLine = bytes.subarray(0, endOfFirstLine(bytes) || bytes.length);
     // A header has the remote after the agent's instructions, so the search starts from its end.
     const remoteUrl = remoteIn((key) => stringAfter(firstLine, key, 'lastIndexOf'));
     return { directory: directoryIn(bytes), remoteUrl, ids };
   });
   return opening ?? { ids: [] };
+}
+
+/** Blank lines do not count. Gives 0 if the line does not end within `bytes`. */
+function endOfFirstLine(bytes: Buffer): number {
+  return bytes.indexOf(LF, bytes.indexOf('{') + 1) + 1;
 }
 
 function idsIn(head: string): string[] {

@@ -44,8 +44,10 @@ async function overlapping(backlog: Backlog, sessions: SessionFacts[], ids: stri
     places: widen([projectDir]),
   }));
   const mayOverlap = (file: Unread): boolean => starts.some(({ ms, places }) => backlog.mayHold(file, places, ms));
+  // Where a session's own file is missing, its start is not known, so any file that shows no id may be a subagent's.
+  const lacksOwnFile = sessions.some(({ projectDir }) => projectDir === null);
   await backlog.skim(
-    backlog.filter((file) => !file.outline && mayOverlap(file)),
+    backlog.filter((file) => !file.outline && (mayOverlap(file) || (lacksOwnFile && idsSeenIn(file).length === 0))),
     true,
   );
   const usageOf = (file: Unread): string[] => file.outline?.usageIds ?? [];

@@ -3,12 +3,12 @@ import { claudeCode } from '../../parsers/claude-code/index.ts';
 import { codex } from '../../parsers/codex/index.ts';
 import { copilotCli } from '../../parsers/copilot-cli/index.ts';
 import { openingOf } from '../../watcher/peek.ts';
-import { Sandbox } from '../support/sandbox.ts';
+import { Sandbox, toLines } from '../support/sandbox.ts';
 
 const LONG = 'x'.repeat(20_000);
 
 function opening(header, format = codex) {
-  const path = new Sandbox().write('rollout.jsonl', [header, { repository_url: 'acme/blog' }]);
+  const path = new Sandbox().write('rollout.jsonl', `\r\n${toLines([header, { repository_url: 'acme/blog' }])}`);
   return openingOf({ transcript: { path, format } });
 }
 

@@ -126,6 +126,18 @@ describe('on constructed histories', () => {
     await expectShow(machine, session.id);
   });
 
+  test('a session whose own file is gone keeps an early subagent whose file shows no id at its start', async () => {
+    const box = new Sandbox();
+    const session = new Session({ startMs: LAST_YEAR_MS });
+    for (const [agentId, text] of Object.entries({ a1: 'x'.repeat(2000), a2: 'Done.' })) {
+      const reply = { ...session.reply(text), isSidechain: true, agentId };
+      box.write(session.file.slice(1).replace(session.id, `agent-${agentId}`), [reply]);
+    }
+    const machine = history(box.user);
+    expect(listSessions(machine.full)).toMatchObject([{ project: null, output: 40 }]);
+    await expectSessions(machine, { limit: 1 });
+  });
+
   test('a shortened id still names one session once the rest is read', async () => {
     const box = new Sandbox();
     const starts = ['019ddba6-d9ca-7f0a', '019ddba6-d9ca-7e11', '019ddba6-1111-7e11', '019ddba7-d9ca-7f0a'];
