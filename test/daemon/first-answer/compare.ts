@@ -1,4 +1,4 @@
-// Compares a first answer, from a store that has read nothing, with that of a store that has read everything.
+// Compares a first answer with the answer of a store that has read everything.
 import { join } from 'node:path';
 import { expect } from 'vitest';
 import { Backlog } from '../../../daemon/first-answer/backlog.ts';
@@ -15,8 +15,6 @@ import { idShortener } from '../../../store/reports/short-ids.ts';
 import { enqueueSources } from '../../../watcher/sweep.ts';
 import { Sandbox } from '../../support/sandbox.ts';
 
-export const DAY_MS = 86_400_000;
-
 /** A line that makes a Claude Code transcript larger, and says nothing. */
 export const padding = (bytes) => ({ type: 'file-history-snapshot', messageId: 'm', snapshot: 'x'.repeat(bytes) });
 
@@ -26,7 +24,10 @@ export const work = (session, prompt) => [
   session.reply('Done.'),
 ];
 
-/** One machine's transcripts, with a store that has read them all and a way to make stores that have read only the files that pass `isStored`. */
+/**
+ * One machine's transcripts. `full` has read them all. Each call of `backlog` makes a new store, which has read only
+ * the files that pass `isStored`.
+ */
 export function history(root, { isStored = () => false, ...config } = {}) {
   const types = { claude: 'claude-code', codex: 'codex', gemini: 'gemini-cli', copilot: 'copilot-cli' };
   const sources = Object.entries(types).map(([name, type]) => ({ type, path: join(root, name) }));
@@ -46,8 +47,8 @@ export function history(root, { isStored = () => false, ...config } = {}) {
 export async function expectUsage({ full, backlog }, options, first = backlog()) {
   const input = { ...options, forTable: true };
   const expected = usageAnswer(full, input);
+  expect(expected.result.rows).not.toEqual([]);
   expect(usageAnswer(await previewUsage(first, input), input), JSON.stringify(options)).toEqual(expected);
-  return expected.result;
 }
 
 export async function expectSessions({ full, backlog }, choice) {

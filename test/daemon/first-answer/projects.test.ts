@@ -1,13 +1,14 @@
 // Which project a session belongs to can depend on sessions that a first answer has no other reason to read.
 import { expect, test } from 'vitest';
+import { DAY_MS } from '../../../machine/quantities.ts';
 import { overviewAt } from '../../../store/reports/overview.ts';
+import { listSessions } from '../../../store/reports/sessions.ts';
 import { checkout } from '../../support/checkout.ts';
 import { dice } from '../../support/dice.ts';
 import { Rollout } from '../../support/in-process.ts';
 import { Sandbox } from '../../support/sandbox.ts';
 import { LAST_YEAR_MS, Session } from '../../support/transcript.ts';
 import {
-  DAY_MS,
   expectBrief,
   expectRecap,
   expectSessions,
@@ -66,6 +67,15 @@ function codexSession({ id, cwd, startMs, branch }, didWork, repo) {
   return { file: rollout.file, lines };
 }
 
+/** Writes a Codex session in each folder, one day after another. */
+function writeCodexDays(box, folders, didWorkIn = () => true) {
+  for (const [day, folder] of folders.entries()) {
+    const place = { cwd: box.path(folder), startMs: LAST_YEAR_MS + day * DAY_MS };
+    const { file, lines } = codexSession(place, didWorkIn(folder), { ...CHECKOUTS, ...REMOVED }[folder]);
+    box.write(file.slice(1), lines);
+  }
+}
+
 /** The larger seeds make rare cases, such as a folder whose repository only a removed worktree names. */
 const seeds = [1, 2, 3, 4, 30, 32, 41, 82, 102, 135];
 
@@ -98,14 +108,17 @@ test.each(seeds)("among checkouts and removed worktrees, a first answer equals t
 
 test('outside any project, a brief finds old work that only its remote ties to the latest project', async () => {
   const box = new Sandbox();
-  const folders = ['tmp/x', ...Array(4).fill('code/blog'), 'code/store'];
-  for (const [day, folder] of folders.entries()) {
-    const place = { cwd: box.path(folder), startMs: LAST_YEAR_MS + day * DAY_MS };
-    const { file, lines } = codexSession(place, folder !== 'code/store', { ...CHECKOUTS, ...REMOVED }[folder]);
-    box.write(file.slice(1), lines);
-  }
+  writeCodexDays(box, ['tmp/x', ...Array(4).fill('code/blog'), 'code/store'], (folder) => folder !== 'code/store');
   checkout(box, 'code/store', 'acme/shop');
   const machine = history(box.user);
   expect(overviewAt(machine.full, '/nowhere').sessions[0]).toMatchObject({ project: 'store', cwd: box.path('tmp/x') });
   await expectBrief(machine, '/nowhere', { limit: 1 });
+});
+
+test('a removed worktree does not join a folder that an old session shows to be a removed worktree too', async () => {
+  const box = new Sandbox();
+  writeCodexDays(box, ['code/store/.claude/worktrees/y', 'code/store', 'tmp/x']);
+  const machine = history(box.user);
+  expect(listSessions(machine.full, { limit: 1 })).toMatchObject([{ projectDir: box.path('tmp/x') }]);
+  await expectSessions(machine, { limit: 1 });
 });

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { firstOverview } from '../../../daemon/first-answer/overview.ts';
 import { previewUsage } from '../../../daemon/first-answer/usage.ts';
+import { DAY_MS } from '../../../machine/quantities.ts';
 import { overviewAt } from '../../../store/reports/overview.ts';
 import { listSessions } from '../../../store/reports/sessions.ts';
 import { usageReport } from '../../../store/reports/usage.ts';
@@ -12,7 +13,6 @@ import { FIXTURES, Sandbox, toLines } from '../../support/sandbox.ts';
 import { LAST_YEAR_MS, Session } from '../../support/transcript.ts';
 import { misreadFiles } from '../../watcher/cases.ts';
 import {
-  DAY_MS,
   expectBrief,
   expectRecap,
   expectSessions,
@@ -38,7 +38,7 @@ describe.each(corpora)("on %s, a first answer equals the full store's", (_, root
       expect(usageReport(preview, { by }), by).toEqual(usageReport(machine().full, { by }));
     expect(listSessions(first.workspace)).toEqual([]);
     const starts = listSessions(machine().full).map(({ startedAt }) => startedAt);
-    expect((await expectUsage(machine(), { by: 'project', since: starts[starts.length >> 2] })).rows).not.toEqual([]);
+    await expectUsage(machine(), { by: 'project', since: starts[starts.length >> 2] });
   });
 
   test('usage, when half of the files are stored', async () => {
@@ -109,7 +109,7 @@ describe('on constructed histories', () => {
     const machine = history(box.user);
     expect(listSessions(machine.full, { projects: ['ledger'] })).toHaveLength(2);
     for (const by of ['model', 'project']) await expectUsage(machine, { by });
-    expect((await expectUsage(machine, { by: 'project', since: '2d' })).rows).not.toEqual([]);
+    await expectUsage(machine, { by: 'project', since: '2d' });
     await expectSessions(machine, { limit: 1 });
     await expectSessions(machine, { limit: 30, agent: 'codex' });
     await expectBrief(machine, old.cwd);
