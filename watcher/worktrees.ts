@@ -42,12 +42,18 @@ export function mayJoin(own: OwnPlace, places: (string | null)[]): boolean {
 const isStray = (place: SessionPlace): boolean =>
   place.guessedBy !== null || ownPlace(place.cwd, place).ownerNames.length > 0;
 
-/** The sessions whose project should change. */
-export function movesIn(store: Store, redact: Redact): Move[] {
+/** `known` are the places that a stray can join. A folder in which a stray worked is not among them. */
+function sortedPlaces(store: Store): { strays: SessionPlace[]; strayFolders: Set<string>; known: SessionPlace[] } {
   const places = sessionPlaces(store);
   const strays = places.filter(isStray);
-  if (strays.length === 0) return [];
-  const known = knownAmong(places, strays);
+  const strayFolders = new Set(strays.map(({ cwd }) => plainFolder(cwd)));
+  const known = places.filter(({ guessedBy, projectDir }) => guessedBy === null && !strayFolders.has(projectDir));
+  return { strays, strayFolders, known };
+}
+
+/** The sessions whose project should change. */
+export function movesIn(store: Store, redact: Redact): Move[] {
+  const { strays, known } = sortedPlaces(store);
   const locate = createLocator(redact);
   return strays.flatMap((stray) =>
     stray.sessions.flatMap((session) => {
@@ -70,17 +76,14 @@ export function movesIn(store: Store, redact: Redact): Move[] {
 
 /** Tests whether one more session in a place could change a guess. Undefined if there is none to make. */
 export function ownerTest(store: Store): ((place: OwnPlace) => boolean) | undefined {
-  const places = sessionPlaces(store);
-  const strays = places.filter(isStray);
+  const { strays, strayFolders, known } = sortedPlaces(store);
   if (strays.length === 0) return undefined;
   const names = new Set(strays.flatMap((stray) => ownerNames(plainFolder(stray.cwd), stray)));
   const remotes = new Set(strays.flatMap(({ remote }) => remote ?? []));
-  const known = knownAmong(places, strays);
-  const strayFolders = new Set(strays.map(({ cwd }) => plainFolder(cwd)));
   return (own) => {
     const { project, projectDir, remote } = own;
     const here = known.filter((place) => place.projectDir === projectDir);
-    // A removed worktree owns no other, but it can show that a known project's folder was one too.
+    // No stray joins a removed worktree. But a session in one takes that folder off the known places.
     if (own.ownerNames.length > 0) return here.length > 0;
     const isNew = !strayFolders.has(projectDir) && !here.some((place) => place.remote === remote);
     return isNew && (names.has(project) || (remote !== null && remotes.has(remote)));
@@ -88,20 +91,14 @@ export function ownerTest(store: Store): ((place: OwnPlace) => boolean) | undefi
 }
 
 /**
- * Returns a function that adds to some places the other folders and remotes of the sessions there. A removed worktree
- * can join a project by any of them.
+ * Returns a function that takes some of a project's folders and remotes, and adds the others that its sessions show.
+ * A removed worktree can join the project by any of them.
  */
 export function placeWidener(store: Store): (places: (string | null)[]) => (string | null)[] {
   const all = sessionPlaces(store).map((place) => placesOf(place, place.projectDir));
   return (places) => [
     ...new Set([places, ...all.filter((names) => names.some((name) => places.includes(name)))].flat()),
   ];
-}
-
-/** The places that a removed worktree can join. */
-function knownAmong(places: SessionPlace[], strays: SessionPlace[]): SessionPlace[] {
-  const strayFolders = new Set(strays.map(({ cwd }) => plainFolder(cwd)));
-  return places.filter(({ guessedBy, projectDir }) => guessedBy === null && !strayFolders.has(projectDir));
 }
 
 function guessFor(own: Project, known: Project[]): Omit<Move, 'session'> | undefined {

@@ -23,7 +23,7 @@ export interface Unread extends Found {
   outline?: SkimmedFile;
 }
 
-/** The ids that may be its sessions'. It has none until the file has been looked at. */
+/** The ids of the sessions that a file may belong to. There are none until the file has been looked at. */
 export const idsSeenIn = (file: Unread): (string | null)[] =>
   file.outline?.sessionIds ?? (file.opening ?? file.ends)?.ids ?? [];
 
@@ -44,6 +44,10 @@ export class Backlog {
 
   filter(wanted: (file: Unread) => boolean): Unread[] {
     return [...this.unread].filter(wanted);
+  }
+
+  newestFirst(): Unread[] {
+    return [...this.unread].sort((a, b) => this.latestMs(b) - this.latestMs(a));
   }
 
   /** Reads files into the store, as a backfill would. */

@@ -28,7 +28,7 @@ const LOOK = { firstBytes: 1 << 20, growth: 6 };
 export interface FirstOptions extends OverviewOptions {
   /** Only JSON shows the totals of all projects. Without it they are left incomplete, which spares most of the skim. */
   json?: boolean;
-  /** The caller shows no overview of all projects, so that one is left incomplete. */
+  /** For a caller that shows nothing outside a project. There, the latest projects are not looked for. */
   isProjectOnly?: boolean;
 }
 
@@ -111,7 +111,7 @@ async function amongLatestProjects(
   limit: number,
   chooseIn: (preview: Preview) => Promise<Choice>,
 ): Promise<Choice> {
-  const newest = backlog.filter(() => true).sort((a, b) => backlog.latestMs(b) - backlog.latestMs(a));
+  const newest = backlog.newestFirst();
   const outlined = new Set<Unread>();
   for (let rivals = newest, bytes = LOOK.firstBytes; ; bytes *= LOOK.growth) {
     let taken = 0;
@@ -120,7 +120,7 @@ async function amongLatestProjects(
       if ((taken += file.size) >= bytes) break;
     }
     const files = backlog.filter((file) => outlined.has(file));
-    // Choosing reads some of these too, but too late for this round's preview.
+    // Listed before the choice, because a file that the choice reads is still missing from this round's preview.
     const unseen = newest.filter((file) => backlog.unread.has(file) && !outlined.has(file));
     const choice = await chooseIn(await backlog.preview(files, true));
     rivals = unseen.filter(rivalsOf(backlog, choice, limit));

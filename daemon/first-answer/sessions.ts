@@ -15,7 +15,7 @@ export async function readLatestSessions(backlog: Backlog, choice: SessionChoice
   const { workspace } = backlog;
   const { since: sinceMs, limit } = choice;
   if ((choice.agent ?? choice.project ?? choice.branch) !== undefined) return readMatching(backlog, choice);
-  const newest = backlog.filter(() => true).sort((a, b) => backlog.latestMs(b) - backlog.latestMs(a));
+  const newest = backlog.newestFirst();
   for (let step = limit ?? Infinity; ; step *= 2) {
     const rows = sessionRows(workspace.store, { sinceMs, limit });
     const oldestMs = rows.length === limit ? rows.at(-1)!.activeMs : (sinceMs ?? 0);
@@ -27,7 +27,7 @@ export async function readLatestSessions(backlog: Backlog, choice: SessionChoice
   }
 }
 
-/** A recap counts a session that names no repository with the one that other sessions in its folder name. */
+/** If a session names no repository, a recap goes by the other sessions in its folder. So some of those are read too. */
 export async function readForRecap(backlog: Backlog, choice: SessionChoice): Promise<PricedStore> {
   const source = await readLatestSessions(backlog, choice);
   const { store } = backlog.workspace;

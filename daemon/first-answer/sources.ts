@@ -1,6 +1,6 @@
 /**
- * Opens the store for the everyday reports. With much history still unread, each reads only what its answer needs,
- * and leaves the rest to the background. The code for that is loaded only then.
+ * Opens the store for `usage`, `sessions`, `recap`, `show` and `brief`. With much history still unread, each reads only
+ * what its answer needs, and leaves the rest to the background. The code for that is loaded only then.
  */
 import { tuneForShortRun } from '../../machine/heap.ts';
 import { overviewAt, type Overview } from '../../store/reports/overview.ts';
